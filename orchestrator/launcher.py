@@ -42,6 +42,9 @@ class Settings:
     budget: Mapping[str, float] | None = None
     observer: Observer | None = None
     ask: Asker | None = None
+    user: str | None = None
+    trigger: Json = None
+    dask: str | None = None
 
 
 class Launcher:
@@ -168,7 +171,8 @@ class Launcher:
         self._session = session = Session(launch, store, values, row, self._observer, self._settings.ask)
         first = launch.own.start if launch.own else self._start(launch, values, row)
         finished = sum(map(is_over, launch.own.nodes.values())) if launch.own else 0
-        interrupted = session.execute(first | Start(budget=dict(launch.budget), user=user(), finished=finished))
+        by = self._settings.user or user()
+        interrupted = session.execute(first | Start(budget=dict(launch.budget), user=by, finished=finished))
         result = run_result(Record(store, values, runs.find(store, row.id)))
         result.notices.extend([*session.faults, *self._environment.close()])
         if interrupted and result.status == "interrupted":
@@ -211,6 +215,7 @@ class Launcher:
             no_cache=options.no_cache,
             overrides=values.pack([vars(override) for override in options.overrides]),
             rerun=values.pack(rerun),
+            trigger=self._settings.trigger,
             version=__version__,
         )
 

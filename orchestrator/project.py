@@ -1,8 +1,7 @@
 """`Project`: the facade that the command line and Python callers share."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
 from . import takeover
 from .audit.facade import Auditing
+from .browsing.facade import Browsing
 from .collector import rare_collections
+from .editing.facade import Editing
 from .errors import InvalidProject, Problem, UsageError
 from .journal import runs
 from .journal.content import Values
@@ -21,6 +22,7 @@ from .journal.store import Store
 from .observer import Observer
 from .results import NodeDetail, Plan, RunResult, RunSummary, node_detail, run_result, run_summary
 from .secrets import Secrets
+from .triggers.facade import Triggering
 from .values import Json, plain
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ class How(TypedDict, total=False):
     budget: Mapping[str, float] | None  # calls, tokens or cost; each replaces the workflow's
     observer: Observer | None
     ask: "Asker | None"  # answers questions on the spot; without it, the run ends as `waiting`
+    user: str | None  # whom the journal names; by default the system's user
+    dask: str | None  # the address of a Dask scheduler; it replaces the setting
 
 
 class RerunOptions(How, total=False):
@@ -57,7 +61,7 @@ class RerunOptions(How, total=False):
     repeat_effects: bool
 
 
-class Project(Auditing):
+class Project(Auditing, Browsing, Editing, Triggering):
     """A folder of workflows with its journal. It reads the files anew for each call, and any thread may call it.
 
     A `run` argument is an id, a unique prefix of one, a workflow's name (its latest run) or None (the latest run).
@@ -119,16 +123,6 @@ class Project(Auditing):
     ) -> RunResult:
         with self._launcher(how) as launcher:
             return self._start(launcher, launcher.new(workflow, inputs or {}, no_cache=no_cache))
-
-    def listen(self, stop: threading.Event, report: Callable[[str], None] | None = None, **how: Unpack[How]) -> None:
-        """Run the plugins' triggers that the workflows name, until `stop` is set or all of them have returned.
-
-        Runs that are under way then finish. `report` is told what goes wrong; by default that is logged.
-        """
-        from .triggers.listener import Listener
-
-        with self.environment() as environment:
-            Listener(environment, lambda file, inputs: self._fire(file, inputs, how), stop, report).listen()
 
     @overload
     def rerun(
@@ -280,16 +274,6 @@ class Project(Auditing):
     def _start(self, launcher: "Launcher", launch: "Launch") -> RunResult:
         with Store(self.root, create=True) as store:
             return launcher.start(store, Values(store, launcher.secrets.scrub), launch)
-
-    @rare_collections
-    def _fire(self, file: str, inputs: Mapping[str, Json], how: How) -> RunResult:
-        """A run whose inputs come from outside, and not from the project's user."""
-        from .triggers.inputs import check_paths
-
-        with self._launcher(how) as launcher:
-            launch = launcher.new(file, inputs, no_cache=False)
-            check_paths(launch, inputs, launcher.catalog().permissions)
-            return self._start(launcher, launch)
 
     @contextmanager
     def _record(self, run: str | None) -> Iterator[Record]:

@@ -44,6 +44,7 @@ class Start(TypedDict, total=False):
     no_cache: bool
     overrides: Packed
     rerun: Packed
+    trigger: Json  # what fired it, if not a person
     version: str
 
 

@@ -37,6 +37,12 @@ MIGRATIONS: tuple[tuple[str, tuple[str, ...]], ...] = (
             "CREATE TABLE inbox (id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, message TEXT NOT NULL)",
             # Blobs that a live run has stored but may not have referred to yet, which pruning must leave.
             "CREATE TABLE holds (run INTEGER NOT NULL, hashes TEXT NOT NULL)",
+            # Each text that a template has had in the editor. Runs record the text that they used by themselves.
+            """CREATE TABLE edits (
+                number INTEGER PRIMARY KEY, template TEXT NOT NULL, time REAL NOT NULL, user TEXT,
+                comment TEXT NOT NULL, text TEXT NOT NULL
+            )""",
+            "CREATE INDEX edits_of_template ON edits (template, number)",
         ),
     ),
 )
