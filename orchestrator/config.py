@@ -55,13 +55,14 @@ class Tracing(Strict):
 
 
 class Settings(Strict):
-    """Models and traces are read by themselves, so that a project with none does not pay for their schema."""
+    """Models, serving and traces are read by themselves, so that a project with none does not pay for their schema."""
 
     models: dict[str, Json] | None = None
     permissions: Grants | None = None
     plugins: Annotated[dict[str, dict[str, Json] | None], BeforeValidator(_by_name)] = Field({})
     strict_subscribers: bool = False
     skills: Entries = Field([])
+    serve: dict[str, Json] | None = None
     traces: dict[str, Json] | None = None
     workers: Annotated[int, Field(ge=1, le=limits.WORKERS, strict=True)] = DEFAULT_WORKERS
 
@@ -75,9 +76,11 @@ class Config:
         self.plugins: dict[str, dict[str, Json] | None] = {}
         self.skills: list[str] = []
         self.traces: Tracing | None = None
+        self.serve: dict[str, Json] | None = None  # as written, at ("serve",) in the document
+        self.document: Document | None = None
         self.workers, self.strict_subscribers = DEFAULT_WORKERS, False
         try:
-            document = Document(FILE, read_definition(root / FILE, FILE))
+            self.document = document = Document(FILE, read_definition(root / FILE, FILE))
         except FileNotFoundError:
             return
         except NodeError as error:
@@ -86,7 +89,7 @@ class Config:
             raise InvalidProject(map(_without_keys, error.problems)) from None
         if document.value and (settings := read_model(Settings, document.value, document)):
             self.workers, self.strict_subscribers = settings.workers, settings.strict_subscribers
-            self.plugins, self.skills = settings.plugins, settings.skills
+            self.plugins, self.skills, self.serve = settings.plugins, settings.skills, settings.serve
             _check_expressions(self.plugins, document, ("plugins",))
             self.permissions = settings.permissions.model_dump(by_alias=True) if settings.permissions else {}
             if settings.traces is not None:
