@@ -13,6 +13,10 @@ class UsageError(OrchestratorError):
     """A request that cannot be carried out as given. Nothing ran."""
 
 
+class NotFound(UsageError):
+    """There is no such run, node, workflow or template."""
+
+
 class StoreError(OrchestratorError):
     """The journal cannot be read or written."""
 
