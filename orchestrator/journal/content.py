@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
@@ -10,6 +11,11 @@ from ..errors import StoreError
 from ..values import Json, dumps
 from .records import Packed
 from .store import Statement, Store, inserts
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # In a packed value, {"$s": hash} is a string, {"$j": hash} is a packed list or object, and {"$d": [key, value]}
 # is an object of the user's that would look like one of these.
@@ -80,13 +86,11 @@ class Values:
 
     def saving(self, texts: Mapping[str, str]) -> Iterator[Statement]:
         """The statements that store these, to be run in the transaction in which they are asked for."""
-        import zstandard
-
         query = "SELECT group_concat(value) FROM json_each(?) WHERE value NOT IN (SELECT hash FROM blobs)"
         absent = self._store.query(query, [dumps(list(texts))])[0][0]
         if absent:
-            compress = zstandard.ZstdCompressor(level=1).compress
-            rows = [(key, compress(texts[key].encode())) for key in absent.split(",")]
+            compress = zstd.ZstdCompressor(level=1).compress
+            rows = [(key, compress(texts[key].encode(), zstd.ZstdCompressor.FLUSH_FRAME)) for key in absent.split(",")]
             yield from inserts("INSERT INTO blobs", rows)
 
     def saved(self, keys: Iterable[str]) -> None:
@@ -159,11 +163,9 @@ class Values:
 
 
 def read_blob(store: Store, key: str) -> str:
-    import zstandard
-
     try:
-        text = zstandard.decompress(store.query("SELECT data FROM blobs WHERE hash = ?", [key])[0][0]).decode()
-    except (IndexError, TypeError, UnicodeDecodeError, zstandard.ZstdError):
+        text = zstd.decompress(store.query("SELECT data FROM blobs WHERE hash = ?", [key])[0][0]).decode()
+    except (IndexError, TypeError, UnicodeDecodeError, zstd.ZstdError):
         text = ""
     if address(text) != key:
         raise StoreError(f"the stored value {key} is missing or damaged. Restore {store.file}, or start a new run.")

@@ -10,8 +10,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
-import zstandard
-
+from orchestrator.journal.content import zstd
 from tests.crashes.graphs import ORDERS, TALLY
 from tests.crashes.world import TOKEN, token
 
@@ -120,7 +119,7 @@ def _read_store(root):
         for key in re.findall(r'\{"\$[sj]":"([0-9a-f]{40})"\}', text):
             require(key in blobs, DAMAGED, f"the value {key} is missing")
             if packed := blobs[key]:
-                content, blobs[key] = zstandard.decompress(packed), None
+                content, blobs[key] = zstd.decompress(packed), None
                 require(hashlib.sha256(content).hexdigest().startswith(key), DAMAGED, f"the value {key} is wrong")
                 texts.append(content.decode())
     return events, "\n".join(texts)

@@ -8,9 +8,9 @@ from contextlib import closing
 from urllib.parse import quote
 
 import pytest
-import zstandard
 
 from orchestrator import InvalidProject, Observer
+from orchestrator.journal.content import zstd
 from tests.scripted_server import Chat, Events, Raw, event
 from tests.workspace import eventually, llm, node, python
 
@@ -44,7 +44,7 @@ def stored(ws):
     """Every byte of the state, and what the journal holds compressed."""
     state = ws.root / ".orchestrator"
     with closing(sqlite3.connect(state / "journal.db")) as journal:
-        pieces = [zstandard.decompress(data) for (data,) in journal.execute("SELECT data FROM blobs")]
+        pieces = [zstd.decompress(data) for (data,) in journal.execute("SELECT data FROM blobs")]
     pieces += [file.read_bytes() for file in state.rglob("*") if file.is_file()]
     return b"\n".join(pieces).decode("latin-1")
 
