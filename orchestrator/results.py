@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Literal, TypedDict
 
-from .errors import UsageError, suggest
+from .errors import NotFound, suggest
 from .journal.content import Values
 from .journal.history import Question, Record
 from .journal.records import Origin, RunStatus, Snapshot, Status, Usage, last_real, total
 from .journal.runs import RunRow
-from .paths import split
-from .values import Json, copy
+from .paths import parent, split
+from .values import Json, as_text, copy, preview
 
 
 class NodeSummary(TypedDict):
@@ -73,6 +73,16 @@ class RunResult(RunSummary):
     def to_json(self) -> dict[str, Json]:
         return super().to_json() | {"questions": [asdict(question) for question in self.questions]}
 
+    @property
+    def errors(self) -> dict[str, str]:
+        """By node, but for those that failed through one inside them, which would say the same again."""
+        errors = {path: node["error"] for path, node in self.nodes.items() if node["error"]}
+        holders = set()
+        for path in errors:
+            while path := parent(path):
+                holders.add(path)
+        return {path: error for path, error in errors.items() if path not in holders}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -83,6 +93,11 @@ class Plan:
 
     def to_json(self) -> dict[str, Json]:
         return dict(vars(self))
+
+    @property
+    def last_usage(self) -> Usage:
+        """What the nodes that would or may be executed took last time."""
+        return total(node["last_usage"] for node in self.nodes.values() if node["action"] in ("execute", "may"))
 
 
 class Interrupted(KeyboardInterrupt):
@@ -104,7 +119,7 @@ def run_result(record: Record) -> RunResult:
     top = {name: record.nodes.get(name, Snapshot(status="not_run")) for name in record.start["nodes"]}
     return RunResult(
         **vars(run_summary(replace(record.run, usage=record.usage))),
-        nodes={path: _summary(snapshot, values) for path, snapshot in _with_inner_nodes(record, "", top)},
+        nodes={path: node_summary(snapshot, values) for path, snapshot in _with_inner_nodes(record, "", top)},
         inputs=copy(values.unpack(record.start["inputs"])),
         outputs=copy(values.unpack(end.get("outputs", {}))),
         error=end.get("error"),
@@ -115,29 +130,33 @@ def run_result(record: Record) -> RunResult:
     )
 
 
+def find_node(record: Record, pattern: str) -> tuple[str, Snapshot]:
+    """The path and snapshot that a pattern names; of several, the last."""
+    if found := record.find(steps := split(pattern)):
+        return found[-1]
+    if pattern in record.start["nodes"]:
+        return pattern, Snapshot(status="not_run")
+    outer = next((near for size in range(len(steps) - 1, 0, -1) if (near := record.find(steps[:size]))), [])
+    names = [path + step for path, part in outer[-1:] for step in record.parts(part)] or record.start["nodes"]
+    raise NotFound(f'run {record.run.id} has no "{pattern}". {suggest(pattern, names, "It has")}')
+
+
 def node_detail(record: Record, pattern: str) -> NodeDetail:
     """Of several rounds, the last. A node with `foreach` has the inputs and effects of all its items."""
-    steps, values = split(pattern), record.values
-    if not (found := record.find(steps)):
-        if pattern not in record.start["nodes"]:
-            outer = next((near for size in range(len(steps) - 1, 0, -1) if (near := record.find(steps[:size]))), [])
-            names = [path + step for path, part in outer[-1:] for step in record.parts(part)] or record.start["nodes"]
-            raise UsageError(f'run {record.run.id} has no "{pattern}". {suggest(pattern, names, "It has")}')
-        found = [(pattern, Snapshot(status="not_run"))]
-    path, snapshot = found[-1]
+    (path, snapshot), values = find_node(record, pattern), record.values
     parts = record.parts(snapshot)
     inputs = [part.get("inputs") for part in parts.values()] if "items" in snapshot else snapshot.get("inputs")
     return NodeDetail(
         run_id=record.run.id,
         node=path,
-        **_summary(snapshot, values),
+        **node_summary(snapshot, values),
         executed_in=snapshot.get("run"),
         inputs=copy(values.unpack(inputs)),
         output=copy(values.unpack(snapshot.get("output"))),
         effects=list(_effects(record, path, snapshot)),
         uses=snapshot.get("uses", {}),
         traceback=values.unpack(snapshot.get("traceback")),
-        parts={path + step: _summary(part, values) for step, part in parts.items()},
+        parts={path + step: node_summary(part, values) for step, part in parts.items()},
     )
 
 
@@ -162,6 +181,24 @@ def planned_node(snapshot: Snapshot, inherited: Snapshot | None) -> PlannedNode:
     return node
 
 
+def outcome(node: Mapping[str, Json]) -> str:
+    """One word for a summary or a snapshot: its origin if it succeeded, else its status."""
+    return str(node.get("origin") or "executed" if node["status"] == "succeeded" else node["status"])
+
+
+def said(message: Mapping[str, Json], key: str) -> str:
+    """The text under `key` of a message or a reply, and then its tool calls."""
+    calls = (call.get("function", call) for call in message.get("tool_calls") or ())
+    return "\n".join([as_text(message.get(key) or ""), *(f"{one['name']}({one['arguments']})" for one in calls)])
+
+
+def effect_subject(effect: Mapping[str, Json]) -> str:
+    """What an unpacked effect was about, in a line."""
+    request = effect["request"]
+    named = isinstance(request, dict) and (request.get("path") or request.get("url"))
+    return str(effect.get("summary") or named or preview(request, 100))
+
+
 def _with_inner_nodes(record: Record, path: str, parts: Mapping[str, Snapshot]) -> Iterator[tuple[str, Snapshot]]:
     """Nodes, each followed by those of its sub-workflows. Items are left to `show`: there may be very many."""
     for step, part in parts.items():
@@ -173,7 +210,7 @@ def _with_inner_nodes(record: Record, path: str, parts: Mapping[str, Snapshot]) 
             yield from _with_inner_nodes(record, path + step, record.parts(part))
 
 
-def _summary(snapshot: Snapshot, values: Values) -> NodeSummary:
+def node_summary(snapshot: Snapshot, values: Values) -> NodeSummary:
     origin = snapshot.get("origin")
     executed = origin == "executed"
     effects = snapshot.get("effects", ()) if executed else ()

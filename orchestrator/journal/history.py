@@ -29,6 +29,7 @@ class Start(TypedDict, total=False):
     workflow: str
     file: str
     nodes: list[str]
+    graph: Packed  # for each of them: its type, then the nodes that it waits for
     finished: int  # how many of them are over already, at a resume
     parent: str | None
     now: str
@@ -65,7 +66,7 @@ class Record:
     """One run as the journal has it now. It reads inside a node only if that node is unfinished."""
 
     def __init__(self, store: Store, values: Values, run: RunRow) -> None:
-        self.run, self.values, self._store = run, values, store
+        self.run, self.values, self.store = run, values, store
         self.nodes: dict[str, Snapshot] = {}
         self.unfinished: dict[str, Snapshot] = {}  # by path
         self.answers: dict[tuple[str, str], Answer] = {}
@@ -97,7 +98,7 @@ class Record:
             return self.run.usage
         kinds = "kind IN ('effect_finished', 'effect_failed')"
         sql = f"SELECT json_extract(data, '$.usage') AS paid FROM events WHERE run = ? AND {kinds} AND paid NOT NULL"
-        return total(json.loads(paid) for (paid,) in self._store.query(sql, [self.run.number]))
+        return total(json.loads(paid) for (paid,) in self.store.query(sql, [self.run.number]))
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -123,7 +124,7 @@ class Record:
     def effects(self, kind: str) -> Iterator[tuple[str, Effect]]:
         """The effects of one kind that this run finished, with their nodes' paths."""
         for _, _, _, path, data, _ in event_rows(
-            self._store, self.run, f"kind = 'effect_finished' AND json_extract(data, '$.kind') = '{kind}'"
+            self.store, self.run, f"kind = 'effect_finished' AND json_extract(data, '$.kind') = '{kind}'"
         ):
             yield path, json.loads(data)
 
@@ -138,14 +139,14 @@ class Record:
                 yield from self._find(self.parts(last_real(part)), inner, rest) if rest else [(inner, part)]
 
     def events(self) -> Iterator[dict[str, Json]]:
-        return events(self._store, self.values, self.run)
+        return events(self.store, self.values, self.run)
 
     def _fold(self, where: str) -> None:
         self.notices.clear()
         self._starts.clear()
         self.unfinished.clear()
         self.nodes.clear()
-        for _, _, kind, path, text, _ in _without_ended_starts(event_rows(self._store, self.run, where)):
+        for _, _, kind, path, text, _ in _without_ended_starts(event_rows(self.store, self.run, where)):
             data = json.loads(text)
             if kind == "node_started":
                 before = self.nodes.get(path, {})

@@ -1,0 +1,91 @@
+"""One node, item or round, with a page of its parts and effects. It unpacks nothing that is not on that page."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ..journal.history import Record
+from ..journal.records import Packed, Snapshot
+from ..results import find_node, outcome
+from ..values import Json, copy, preview
+from .run_view import Row, row
+
+PAGE = 50
+_FINE = ("executed", "reused", "cached", "skipped")
+
+
+@dataclass(frozen=True)
+class Part(Row):
+    gist: str  # the start of its error, or of its value
+
+
+@dataclass(frozen=True)
+class NodeView(Row):
+    """A node with `foreach` has no inputs or output here: those of its items are with them."""
+
+    executed_in: str | None
+    uses: dict[str, str]
+    inputs: Json
+    output: Json
+    traceback: str | None
+    effects: list[dict[str, Json]]  # each with its `position`; a model call also has its `step`, and `repeated`
+    parts: list[Part]
+    outcomes: dict[str, int]  # how many of all its parts ended in each way
+    page: int
+    pages: int
+
+
+def node_view(record: Record, pattern: str, having: str | None, page: int) -> NodeView:
+    """Parts that did not succeed come first among items. `having` keeps those with one outcome."""
+    path, snapshot = find_node(record, pattern)
+    unpack, has_items = record.values.unpack, "items" in snapshot
+    parts = record.parts(snapshot)
+    words = {step: outcome(part) for step, part in parts.items()}
+    steps = [step for step, word in words.items() if having in (None, word)]
+    if has_items:
+        steps.sort(key=lambda step: words[step] in _FINE)
+    positions = [position for position, effect in enumerate(snapshot.get("effects", ())) if effect["key"]]
+    pages = max(1, -(-max(len(steps), len(positions)) // PAGE))
+    page = min(max(page, 1), pages)
+    shown = slice((page - 1) * PAGE, page * PAGE)
+    return NodeView(
+        **vars(row(record, path, None if path.isidentifier() and path not in record.nodes else snapshot)),
+        executed_in=snapshot.get("run"),
+        uses=snapshot.get("uses", {}),
+        inputs=copy(unpack(snapshot.get("inputs"))),
+        output=None if has_items else copy(unpack(snapshot.get("output"))),
+        traceback=unpack(snapshot.get("traceback")),
+        effects=[_effect(record, snapshot, position) for position in positions[shown]],
+        parts=[
+            Part(**vars(row(record, path + step, parts[step])), gist=_gist(record, parts[step]))
+            for step in steps[shown]
+        ],
+        outcomes=dict(Counter(words.values())),
+        page=page,
+        pages=pages,
+    )
+
+
+def recorded(record: Record, pattern: str | None) -> dict[str, Packed]:
+    """The values of a node, or else of the run, by the names that pages point into."""
+    if pattern is None:
+        return {"inputs": record.start["inputs"], "outputs": record.end.get("outputs", {})}
+    snapshot = find_node(record, pattern)[1]
+    return {name: snapshot.get(name) for name in ("inputs", "output", "effects", "traceback", "error")}
+
+
+def _effect(record: Record, snapshot: Snapshot, position: int) -> dict[str, Json]:
+    effects, unpack = snapshot["effects"], record.values.unpack
+    effect: dict[str, Json] = copy(unpack(effects[position])) | {"position": position}
+    if effect["kind"] == "chat":
+        earlier = [one for one in effects[:position] if one["kind"] == "chat" and one["state"] == "done"]
+        seen, messages = unpack(earlier[-1]["request"])["messages"] if earlier else [], effect["request"]["messages"]
+        effect["step"] = len(earlier) + 1
+        effect["repeated"] = [index for index, message in enumerate(messages) if message in seen]
+    return effect
+
+
+def _gist(record: Record, part: Snapshot) -> str:
+    if "error" in part or "output" not in part or "items" in part:
+        return preview(part.get("error", ""), 140)
+    value = record.values.unpack(part["output"])
+    return preview(value.get("text") or value if isinstance(value, dict) else value, 140)

@@ -1,0 +1,110 @@
+"""What a person may change for a rerun, as fields of text, and the changes that they typed."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..engine.rerun import locate
+from ..environment import Environment
+from ..journal.history import Record
+from ..journal.records import last_real
+from ..paths import covers, node_of, split
+from ..results import find_node
+from ..values import Json, dumps
+from ..workflow.inputs import Typed
+
+_LONGEST = 20_000  # a longer value can be replaced, but is not offered for editing
+_UNKNOWN = object()
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # dotted, such as vars.tone
+    help: str
+    text: str  # the value that a rerun would use; blank if it has none, or none that can be shown
+    is_text: bool
+    is_given: bool  # by the workflow or an override, and not left to its default
+    stands_for: str = ""  # what a blank field means: the default, or the expression that fills it in
+    last_time: str = ""  # the recorded value, if the workflow has another today
+
+
+def parameter_fields(environment: Environment, record: Record, pattern: str) -> list[Field]:
+    """A rerun uses today's workflow, so what is written there plainly wins over the record."""
+    catalog, unpack = environment.catalog(), record.values.unpack
+    spec = locate(catalog, environment.catalog, record.start["file"], pattern)[1]
+    declared = catalog.registry.require(spec.plugin).schema["properties"]
+    path, snapshot = find_node(record, pattern)
+    # A change to a node that repeats holds for all its rounds, so no one round's value stands for it.
+    is_one = not spec.repeat or split(path)[-1][0] == "#"
+    recorded = _flat(unpack(last_real(snapshot).get("inputs")) or {}) if is_one else {}
+    written = _flat(spec.params or {})
+    for one in unpack(record.start["overrides"]):
+        if node_of(one["node"]) == node_of(path) and covers(split(one["node"]), path):
+            written = {name: value for name, value in written.items() if not f"{name}.".startswith(f"{one['param']}.")}
+            written |= _flat({one["param"]: one["value"]})
+    order = {name: position for position, name in enumerate(declared)}
+    fields = []
+    for name in sorted(written, key=lambda name: order.get(name.partition(".")[0], len(order))):
+        value, about = written[name], declared.get(name, {}).get("description", "")
+        if "${" not in dumps(value):
+            last = _text(recorded[name]) if recorded.get(name, value) != value else ""
+            fields.append(_field(name, about, value, last_time=last[:200]))
+        elif inner := [key for key in recorded if key.startswith(f"{name}.")]:
+            fields += [_field(key, "", recorded[key]) for key in inner]
+        else:
+            fields.append(_field(name, about, recorded.get(name, _UNKNOWN), stands_for=_text(value)))
+    given = {name.partition(".")[0] for name in written}
+    for name, schema in declared.items():
+        if name not in given:
+            default = "" if schema.get("default") is None else _text(schema["default"])
+            fields.append(Field(name, schema.get("description", ""), "", False, False, default))
+    return fields
+
+
+def input_fields(environment: Environment, record: Record) -> list[Field]:
+    """The inputs that the run was given are kept, and the others take today's defaults."""
+    before, given = record.values.unpack(record.start["inputs"]), record.start["given"]
+    return [
+        _field(name, one.schema.get("description", ""), before[name] if name in given else one.schema.get("default"))
+        for name, one in environment.catalog().reader(record.start["file"]).inputs.items()
+    ]
+
+
+def changed(fields: Iterable[Field], typed: Mapping[str, str], root: Path) -> dict[str, Json]:
+    """Text stays text, whatever it looks like. Anything else is read as on the command line."""
+    changes: dict[str, Json] = {}
+    for field in fields:
+        if (text := _lines(typed.get(field.name, field.text))) != _lines(field.text):
+            changes[field.name] = text if field.is_text else Typed(text, root) if text.strip() else None
+    return changes
+
+
+def _field(name: str, about: str, value: Json, stands_for: str = "", last_time: str = "") -> Field:
+    text = "" if value is _UNKNOWN or value is None else _text(value)
+    if len(text) > _LONGEST:
+        text, stands_for = "", stands_for or text
+    return Field(name, about, text, isinstance(value, str), True, stands_for[:200], last_time)
+
+
+def _flat(params: Mapping[str, Json]) -> dict[str, Json]:
+    def entries() -> Iterator[tuple[str, Json]]:
+        for name, value in params.items():
+            if isinstance(value, dict) and value and all(key and "." not in key for key in value):
+                yield from ((f"{name}.{key}", inner) for key, inner in value.items())
+            else:
+                yield name, value
+
+    return dict(entries())
+
+
+def _text(value: Json) -> str:
+    if isinstance(value, str):
+        return value
+    line = json.dumps(value, ensure_ascii=False)
+    return line if len(line) <= 80 else json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def _lines(text: str) -> str:
+    """As a browser sends an untouched field: with other line ends, and with no null character."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
