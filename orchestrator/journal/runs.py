@@ -6,16 +6,21 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date, datetime
 
-from ..errors import UsageError, suggest
+from ..errors import NotFound, UsageError, suggest
 from ..values import Json, dumps
 from .ownership import Ownership, claim, is_owned
 from .records import RunStatus, Usage, total
 from .store import Row, Statement, Store
 
+# In place of a line of reruns, which a try of a template never starts or joins. It counts only for what it paid.
+TRY = "try"
+NO_TRY = f"line != '{TRY}'"
 OPEN = "(status = 'running' OR questions > 0)"
 # A run that died before its first event was written has nothing to show or to go on from.
 RECORDED = "EXISTS (SELECT 1 FROM events WHERE run = number)"
+AMONG = "number IN (SELECT value FROM json_each(?))"
 # Runs are kept under a workflow's id, but it may also be named by its file.
 _OF_FILE = """EXISTS (SELECT 1 FROM events WHERE run = number AND seq = 1
     AND (json_extract(data, '$.file') GLOB ? OR json_extract(data, '$.file') = ?))"""
@@ -37,14 +42,17 @@ class RunRow:
     seal: str | None
 
 
-def create(store: Store, workflow: str, parent: RunRow | None, nodes: Iterable[str]) -> tuple[RunRow, Ownership]:
+def create(
+    store: Store, workflow: str, parent: RunRow | None, nodes: Iterable[str], *, is_try: bool = False
+) -> tuple[RunRow, Ownership]:
     """A new run, owned from before anyone can see it."""
     while True:
         run_id = os.urandom(4).hex()
+        is_taken = select(store, "id = ?", [run_id], tries=True)
         # An id that reads as a number, such as 123e4567, would be mangled by spreadsheets and YAML.
-        if run_id.replace("e", "").isdigit() or get(store, run_id) or not (ownership := claim(store, run_id)):
+        if run_id.replace("e", "").isdigit() or is_taken or not (ownership := claim(store, run_id)):
             continue
-        now, line = time.time(), parent.line if parent else run_id
+        now, line = time.time(), TRY if is_try else parent.line if parent else run_id
         values = [run_id, workflow, parent and parent.id, line, now, now, dumps(total([])), f" {' '.join(nodes)} "]
         try:
             with store.transaction():
@@ -74,9 +82,18 @@ def update(run: RunRow, status: RunStatus, usage: Usage, questions: int = 0) -> 
     return sql, [status, dumps(usage), questions, time.time(), run.number]
 
 
-def select(store: Store, where: str = "1", parameters: Sequence[object] = (), limit: int = -1) -> list[RunRow]:
+def select(
+    store: Store,
+    where: str = "1",
+    parameters: Sequence[object] = (),
+    limit: int = -1,
+    *,
+    oldest_first: bool = False,
+    tries: bool = False,
+) -> list[RunRow]:
     """Newest first. A run that is stored as running but has no live owner is `interrupted`."""
-    sql = f"SELECT {_COLUMNS} FROM runs WHERE {where} ORDER BY number DESC LIMIT ?"
+    where = where if tries else f"({where}) AND {NO_TRY}"
+    sql = f"SELECT {_COLUMNS} FROM runs WHERE {where} ORDER BY number {'ASC' if oldest_first else 'DESC'} LIMIT ?"
     return [_settled(store, _row(row)) for row in store.query(sql, [*parameters, limit])]
 
 
@@ -101,10 +118,20 @@ def find(store: Store, reference: str | None, having: Iterable[str] = ()) -> Run
         )
     if found := found or select(store, _OF_FILE, [f"*/{reference}.y*ml", reference], 1):
         return found[0]
-    if not (workflows := [name for (name,) in store.query("SELECT DISTINCT workflow FROM runs")]):
-        raise UsageError("this project has no runs yet. Start one with: orchestrator run WORKFLOW")
-    hint = suggest(reference, workflows, "These workflows have runs")
-    raise UsageError(f'there is no run "{reference}". {hint} List the runs with: orchestrator runs')
+    if not (known := workflows(store)):
+        raise NotFound("this project has no runs yet. Start one with: orchestrator run WORKFLOW")
+    hint = suggest(reference, known, "These workflows have runs")
+    raise NotFound(f'there is no run "{reference}". {hint} List the runs with: orchestrator runs')
+
+
+def workflows(store: Store) -> list[str]:
+    """The ids of those that have runs."""
+    return [name for (name,) in store.query("SELECT DISTINCT workflow FROM runs ORDER BY workflow")]
+
+
+def midnight(day: date) -> float:
+    """When a day starts on this machine, kept within the years that Windows has times for."""
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), datetime.min.time()).timestamp()
 
 
 def post(store: Store, run: RunRow, messages: Iterable[Json], replacing: Json = None) -> None:
