@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/.installed
 
-.PHONY: demo test check bench crashes docs
+.PHONY: demo test check installs constraints bench crashes docs
 
 demo: $(INSTALLED)
 	$(BIN)/orchestrator run weekly_kb
@@ -17,6 +17,14 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+installs: $(INSTALLED)
+	$(BIN)/python -m pytest -n 2 -m installs tests/installs
+
+# Keeps the versions that still fit. For the newest: make constraints ARGS=--upgrade
+constraints: $(INSTALLED)
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --quiet \
+		--custom-compile-command "make constraints" --output-file constraints.txt $(ARGS)
+
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -26,8 +34,8 @@ docs: $(INSTALLED)
 crashes: $(INSTALLED)
 	$(BIN)/python -m tests.crashes --kills 1000 $(ARGS)
 
-$(INSTALLED): pyproject.toml
+$(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[all,dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[all,dev]"
 	@touch $@

@@ -1,6 +1,7 @@
 """The exception tree. Every message says where, what, and how to mend it."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -112,10 +113,18 @@ def message_and_hint(error: Exception) -> tuple[str, str]:
 
 def missing_extra(feature: str, extra: str) -> str:
     """The message for a feature whose optional packages are not installed."""
-    return (
-        f'{feature} needs the "{extra}" extra. Install it from the folder that holds '
-        f'the source of orchestrator: pip install ".[{extra}]"'
-    )
+    # Naming the interpreter matters: the pip of another environment would look for this name in its index.
+    pip = f"{shell_word(sys.executable)} -m pip"
+    return f'{feature} needs the "{extra}" extra. Install it with: {pip} install "replay-orchestrator[{extra}]"'
+
+
+def shell_word(text: str) -> str:
+    """One word of a command that a person is told to type."""
+    from shlex import quote
+
+    if sys.platform == "win32":  # cmd.exe has no single quotes, and PowerShell does not run a quoted program
+        return text if re.fullmatch(r"[\w:\\/.~#\[\]-]+", text) else f'"{text}"'
+    return quote(text)
 
 
 def _position(problem: Problem) -> tuple[bool, str, int, int]:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import shlex
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -11,7 +10,7 @@ from pathlib import Path
 import click
 
 from .. import text
-from ..errors import UsageError
+from ..errors import UsageError, shell_word
 from ..journal.history import Question
 from ..journal.records import Answer
 from ..project import answer
@@ -43,7 +42,7 @@ def approvals(app: App, run: str | None, remind: bool) -> None:
         for question in questions:
             yield f"Run {question.run_id} of {question.workflow}"
             yield from question_lines(question, most=None if run else 12)
-            yield f"Answer with: orchestrator approve {question.run_id} {shlex.quote(question.node)}  (or: reject)\n"
+            yield f"Answer with: orchestrator approve {question.run_id} {shell_word(question.node)}  (or: reject)\n"
         if not questions:
             yield "Nothing is waiting for an answer."
 

@@ -1,14 +1,13 @@
 """Runs, plans and nodes in words: what happened, why, and what to do next."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+from ..errors import shell_word
 from ..journal.history import Question
-from ..journal.records import total
-from ..results import NodeDetail, NodeSummary, Plan, RunResult
-from ..values import Json, as_text, preview
+from ..results import NodeDetail, NodeSummary, Plan, RunResult, effect_subject, outcome, said
+from ..values import Json, preview
 from .output import counted, duration, indented, money, spending, table, to_json
 
 # Beyond this many nodes, those with nothing to say are counted and not listed.
@@ -18,9 +17,7 @@ _QUIET = ("", "unchanged", "not part of this rerun")
 
 def run_lines(result: RunResult, *, whole: bool = False) -> Iterator[str]:
     yield from node_table(result.nodes, whole=whole)
-    errors = {path: node["error"] for path, node in result.nodes.items() if node["error"]}
-    # A node that failed through one inside it would say the same again.
-    errors = {path: error for path, error in errors.items() if not any(_holds(path, other) for other in errors)}
+    errors = result.errors
     for path, error in list(errors.items())[: None if whole else 10]:
         yield f"\n{path}: {error}"
     if result.error:
@@ -45,7 +42,7 @@ def node_table(nodes: Mapping[str, NodeSummary], *, whole: bool) -> list[str]:
     rows: list[list[str]] = []
     is_long = len(nodes) > _LISTED and not whole
     for (word, is_quiet), group in groupby(
-        nodes.items(), lambda entry: (_word(entry[1]), _is_quiet(entry[1], is_long))
+        nodes.items(), lambda entry: (outcome(entry[1]), _is_quiet(entry[1], is_long))
     ):
         entries = list(group)
         if is_quiet:
@@ -81,7 +78,7 @@ def plan_lines(plan: Plan) -> Iterator[str]:
         rows.append([node["action"], path, f"last time {last}" if last and runs else "", remarks])
     yield from table(rows)
     yield from (f"Note: {notice}" for notice in plan.notices)
-    paid = spending(total(node["last_usage"] for node in plan.nodes.values() if node["action"] in ("execute", "may")))
+    paid = spending(plan.last_usage)
     cost = f" The nodes that would or may be executed took {paid} last time." if paid else ""
     yield f"This is the plan for a rerun of {plan.parent} ({plan.workflow}); nothing was executed.{cost}"
 
@@ -97,7 +94,7 @@ def node_lines(node: NodeDetail, *, debug: bool) -> Iterator[str]:
     if node["parts"]:
         yield from _section("Parts", "\n".join(node_table(node["parts"], whole=False)))
         troubled = next((path for path, part in node["parts"].items() if part["error"]), next(iter(node["parts"])))
-        yield f"\nTo see one: orchestrator show {node['run_id']} {shlex.quote(troubled)}"
+        yield f"\nTo see one: orchestrator show {node['run_id']} {shell_word(troubled)}"
     if node["items"] is None and node["inputs"] is not None:
         yield from _section("Inputs", _fields(node["inputs"]))
     seen: list[Json] = []
@@ -122,27 +119,19 @@ def _effect_lines(effect: Mapping[str, Json], seen: list[Json]) -> Iterator[str]
             yield f"\nSent to the model again: {counted(repeated, 'message')}"
         seen[:] = request["messages"]
         for message in new:
-            yield from _section(f"Sent to the model as {message['role']}{state}", _said(message, "content"))
+            yield from _section(f"Sent to the model as {message['role']}{state}", said(message, "content").strip())
         if result and result["reasoning"]:
             yield from _section("Reasoning", result["reasoning"])
         if result:
             yield from _section(
-                f"Reply from {result['model']}, {spending(effect.get('usage'))}{state}", _said(result, "text")
+                f"Reply from {result['model']}, {spending(effect.get('usage'))}{state}", said(result, "text").strip()
             )
     elif effect["kind"] == "note":
         yield from _section(request["kind"].capitalize(), _fields(request["data"]))
     else:
-        subject = effect.get("summary") or (isinstance(request, dict) and (request.get("path") or request.get("url")))
-        yield f"\nEffect {effect['kind']}{state}: {subject or preview(request, 100)}"
+        yield f"\nEffect {effect['kind']}{state}: {effect_subject(effect)}"
     if "error" in effect:
         yield indented(effect["error"])
-
-
-def _said(message: Mapping[str, Json], key: str) -> str:
-    calls = (call.get("function", call) for call in message.get("tool_calls") or ())
-    return "\n".join(
-        [as_text(message.get(key) or ""), *(f"{one['name']}({one['arguments']})" for one in calls)]
-    ).strip()
 
 
 def _fields(value: Json) -> str:
@@ -161,10 +150,6 @@ def _section(title: str, text: str) -> Iterator[str]:
     yield indented(text.rstrip("\n"))
 
 
-def _word(node: NodeSummary) -> str:
-    return node["origin"] or "executed" if node["status"] == "succeeded" else node["status"]
-
-
 def _is_quiet(node: NodeSummary, is_long: bool) -> bool:
     if node["status"] == "succeeded" and node["origin"] != "executed":
         return node["origin"] == "cached" or (node["reason"] or "") in _QUIET
@@ -178,15 +163,11 @@ def _items(node: NodeSummary) -> str:
     return f" ({counted(items['total'], 'item')}{': ' + ', '.join(ends) if len(ends) > 1 else ''})"
 
 
-def _holds(path: str, other: str) -> bool:
-    return other.startswith((f"{path}/", f"{path}#", f"{path}~"))
-
-
 def _ending(result: RunResult) -> Iterator[str]:
     run, status = result.run_id, result.status
     answer = f"orchestrator approve {run}{' --all' * (len(result.questions) > 1)}  (or: reject)"
     uncertain = [path for path, node in result.nodes.items() if node["status"] == "uncertain"]
-    troubled = [shlex.quote(path) for path, node in result.nodes.items() if node["status"] == status]
+    troubled = [shell_word(path) for path, node in result.nodes.items() if node["status"] == status]
     if status == "succeeded":
         compare, look = (
             f"Compare it: orchestrator diff {result.parent} {run}",
@@ -219,6 +200,6 @@ def _settling(result: RunResult, path: str) -> Iterator[str]:
     subject, one = (f"each uncertain item of {path}", f"{path}[N]") if items else (path, path)
     ending = "failed" if result.status == "failed" else f"was {result.status}"
     yield f"Run {run} {ending}. What finished is kept. Check whether {subject} has acted."
-    yield f"  Look inside:    orchestrator show {run} {shlex.quote(path)}"
-    yield f"  If it has:      orchestrator resume {run} --assume-done {shlex.quote(one)}"
+    yield f"  Look inside:    orchestrator show {run} {shell_word(path)}"
+    yield f"  If it has:      orchestrator resume {run} --assume-done {shell_word(one)}"
     yield f"  If none has:    orchestrator resume {run} --retry-uncertain"

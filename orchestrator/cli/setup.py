@@ -1,11 +1,11 @@
 """`init`, `validate` and `graph`."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from ..errors import shell_word
 from .app import App, command
 from .executing import input_option, typed
 from .output import Styled, counted
@@ -35,7 +35,7 @@ def init(app: App, target: Path | None) -> None:
             yield f"Left {counted(len(kept), 'file')} that existed unchanged."
         yield "Next:"
         if folder.resolve() != Path.cwd():
-            yield f"  cd {shlex.quote(str(folder))}"
+            yield f"  cd {shell_word(str(folder))}"
         yield "  orchestrator run weekly_kb"
         yield "It runs on a small embedded model until you name another in orchestrator.yaml."
 

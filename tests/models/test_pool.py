@@ -74,7 +74,7 @@ def test_check_says_why_a_model_cannot_work(configs, words):
 
 def test_check_names_the_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
-    assert '".[local]"' in Driver().models.check("default")
+    assert "replay-orchestrator[local]" in Driver().models.check("default")
 
 
 @pytest.mark.parametrize(

@@ -108,4 +108,4 @@ def test_a_private_server_needs_permission(ws, postgres):
 def test_the_missing_extra_is_named(postgres, monkeypatch):
     monkeypatch.delitem(sys.modules, "orchestrator_nodes.output.postgres")
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    assert '".[sql]"' in postgres.error("SELECT 1")
+    assert "replay-orchestrator[sql]" in postgres.error("SELECT 1")
