@@ -20,7 +20,7 @@ from .journal.ownership import Ownership, claim
 from .journal.records import Answer
 from .journal.store import Store
 from .observer import Observer
-from .results import NodeDetail, Plan, RunResult, RunSummary, node_detail, run_result, run_summary
+from .results import NodeDetail, Plan, RunResult, node_detail, run_result
 from .secrets import Secrets
 from .triggers.facade import Triggering
 from .values import Json, plain
@@ -187,6 +187,7 @@ class Project(Auditing, Browsing, Editing, Triggering):
         node: str | None = None,
         *,
         all: bool = False,
+        key: str | None = None,
         content: Json = _UNEDITED,
         comment: str = "",
         by: str | None = None,
@@ -196,7 +197,7 @@ class Project(Auditing, Browsing, Editing, Triggering):
 
         `content` replaces what was put up for approval. If another process has the run, that one carries on.
         """
-        questions = self.questions(run, node, all=all)
+        questions = self.questions(run, node, all=all, key=key)
         if content is not _UNEDITED and (len(questions) > 1 or not questions[0].editable):
             raise UsageError("only the content of one `approval` can be edited. Name it, or approve it as it is.")
         contents = [question.content if content is _UNEDITED else plain(content) for question in questions]
@@ -208,25 +209,27 @@ class Project(Auditing, Browsing, Editing, Triggering):
         node: str | None = None,
         *,
         all: bool = False,
+        key: str | None = None,
         comment: str = "",
         by: str | None = None,
         **how: Unpack[How],
     ) -> RunResult:
-        questions = self.questions(run, node, all=all)
+        questions = self.questions(run, node, all=all, key=key)
         return self._answer(questions, [answer(False, question.content, comment, by) for question in questions], how)
 
-    def questions(self, run: str | None = None, node: str | None = None, *, all: bool = False) -> list[Question]:
-        """The questions that `approve` or `reject` would answer. Raises UsageError if that is none, or unclear."""
+    def questions(
+        self, run: str | None = None, node: str | None = None, *, all: bool = False, key: str | None = None
+    ) -> list[Question]:
+        """The questions that `approve` or `reject` would answer. Raises UsageError if that is none, or unclear.
+
+        A question's `key` names exactly what a person saw, so that their answer holds for nothing else.
+        """
+        if key is not None:
+            return [self.question(run, node or "", key)]
         if not (questions := self.approvals(run or "latest")):
             run_id = self.show(run).run_id
             raise UsageError(f"run {run_id} has no open question. List them all with: orchestrator approvals")
         return takeover.choose(questions, node, every=all)
-
-    def runs(self, workflow: str | None = None, limit: int | None = 20) -> list[RunSummary]:
-        """Newest first."""
-        with Store(self.root) as store:
-            where, names = (f"workflow = ? AND {runs.RECORDED}", [workflow]) if workflow else (runs.RECORDED, [])
-            return [run_summary(row) for row in runs.select(store, where, names, limit or -1)]
 
     def show(self, run: str | None = None) -> RunResult:
         with self._record(run) as record:
@@ -274,11 +277,6 @@ class Project(Auditing, Browsing, Editing, Triggering):
     def _start(self, launcher: "Launcher", launch: "Launch") -> RunResult:
         with Store(self.root, create=True) as store:
             return launcher.start(store, Values(store, launcher.secrets.scrub), launch)
-
-    @contextmanager
-    def _record(self, run: str | None) -> Iterator[Record]:
-        with Store(self.root) as store:
-            yield Record(store, Values(store), runs.find(store, run))
 
     def _answer(self, questions: Sequence[Question], answers: Sequence[Answer], how: How) -> RunResult:
         run_id = questions[0].run_id

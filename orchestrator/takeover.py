@@ -8,6 +8,7 @@ from .journal import runs
 from .journal.content import Values
 from .journal.history import Question, Record
 from .journal.ownership import Ownership, claim
+from .journal.records import is_over
 from .journal.runs import RunRow
 from .journal.store import Store
 from .journal.writer import Writer
@@ -27,13 +28,26 @@ def cancel(store: Store, row: RunRow) -> None:
             runs.post(store, row, ["cancel"])
         time.sleep(_POLL)
     try:
-        record = Record(store, Values(store), row := runs.owned(store, row.id))
+        row = runs.owned(store, row.id)
         if row.status == "interrupted" or row.questions:
-            end = {**record.end, "status": "cancelled", "usage": record.usage}
-            writer = Writer(store, record.values, row.number)
-            writer.close("run_finished", end, runs.update(row, "cancelled", record.usage))
+            _close(store, Record(store, Values(store), row))
     finally:
         ownership.release()
+
+
+def supersede(store: Store, rerun: Record) -> None:
+    """Cancel the runs that a successful rerun came from, if they wait only at nodes that it has got past."""
+    left = [split(name) for name, node in rerun.nodes.items() if not is_over(node)]
+    row: RunRow | None = rerun.run
+    while row and (row := runs.get(store, row.parent)):
+        if row.questions and (ownership := claim(store, row.id)):
+            try:
+                record = Record(store, Values(store), runs.owned(store, row.id))
+                asking = [question.node for question in record.questions]
+                if asking and not any(covers(node, path) for node in left for path in asking):
+                    _close(store, record, f"It was cancelled because its rerun {rerun.run.id} succeeded.")
+            finally:
+                ownership.release()
 
 
 def deliver(store: Store, row: RunRow, answers: list[Json], secrets: Secrets) -> tuple[Ownership, list[Json]] | None:
@@ -62,3 +76,11 @@ def choose(questions: Sequence[Question], node: str | None, *, every: bool) -> l
     if len({question.node for question in chosen}) > 1 and not every:
         raise UsageError(f"{len(chosen)} questions are open: {names}. Name one, or add --all.")
     return chosen if every else chosen[:1]
+
+
+def _close(store: Store, record: Record, notice: str = "") -> None:
+    writer = Writer(store, record.values, record.run.number)
+    if notice:
+        writer.append("notice", "", {"text": notice})
+    end = {**record.end, "status": "cancelled", "usage": record.usage}
+    writer.close("run_finished", end, runs.update(record.run, "cancelled", record.usage))

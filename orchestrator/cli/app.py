@@ -6,7 +6,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,10 +33,12 @@ _MODULES = {
     "comparing": ("diff", "stats"),
     "auditing": ("rollback", "verify"),
     "evaluating": ("eval",),
+    "serving": ("serve", "tokens"),
     "chat": ("chat",),
     "plugins": ("plugins",),
     "skills": ("skills",),
     "doctor": ("doctor",),
+    "completion": ("completion",),
 }
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -64,6 +66,10 @@ class _Commands(click.Group):
         for module, names in _MODULES.items():
             if name in names:
                 found: click.Command = getattr(import_module(f".{module}", __package__), name)
+                if ctx.resilient_parsing:
+                    from .completion import with_completions
+
+                    return with_completions(found)
                 return found
         if ctx.resilient_parsing:
             return None
@@ -167,7 +173,7 @@ def _report(out: Output, error: OrchestratorError) -> int:
     if not isinstance(error, InvalidProject):
         out.fail(str(error), prefix="Error: ")
         return BAD_USAGE if isinstance(error, UsageError) else FAILED
-    problems = [{"message": p.message, "hint": p.hint, **(asdict(p.place) if p.place else {})} for p in error.problems]
+    problems = [problem.to_json() for problem in error.problems]
     count = f"{len(problems)} mistake{'s' * (len(problems) != 1)}"
     out.fail(f"{error}\n\nFound {count}. Nothing was run.", details={"problems": problems})
     return BAD_USAGE

@@ -10,7 +10,11 @@ from unicodedata import east_asian_width
 
 import click
 
-from ..journal.records import Usage
+from ..figures import counted as counted
+from ..figures import duration as duration
+from ..figures import money as money
+from ..figures import size as size
+from ..figures import spending as spending
 from ..values import Json
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -96,34 +100,6 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def indented(text: str, by: int = 4) -> str:
     return "\n".join(" " * by + line for line in text.split("\n"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    if seconds < 90:
-        return f"{seconds:.1f} s" if seconds >= 0.1 else f"{seconds * 1000:.0f} ms"
-    return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
-
-
-def spending(usage: Usage | None) -> str:
-    """Tokens, with the cost if there was any."""
-    if not usage or not usage["model_calls"]:
-        return ""
-    tokens = counted(usage["prompt_tokens"] + usage["completion_tokens"], "token")
-    return f"{tokens}, cost {money(usage['cost'])}" if usage["cost"] else tokens
-
-
-def money(cost: float | None) -> str:
-    return "unknown" if cost is None else f"{cost:.6f}".rstrip("0").rstrip(".") if cost < 1 else f"{cost:,.2f}"
-
-
-def size(count: int) -> str:
-    return f"{count / 1e6:,.1f} MB" if count >= 100_000 else f"{count / 1e3:.0f} kB"
 
 
 def _width(text: str) -> int:

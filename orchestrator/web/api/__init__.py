@@ -1,0 +1,1 @@
+"""One module a part of `/api`. Each has a `router`."""
