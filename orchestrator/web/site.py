@@ -45,14 +45,15 @@ class Site:
         thread = threading.Thread(target=carry_out, name="run", daemon=True)
         thread.start()
         run_id = beginning.run_id.result()
-        while thread.is_alive() and not self._is_recorded(run_id):
+        while thread.is_alive() and not self._shows_as_running(run_id):
             time.sleep(0.005)
         return run_id
 
-    def _is_recorded(self, run_id: str) -> bool:
+    def _shows_as_running(self, run_id: str) -> bool:
         """An observer hears of an event just before it is committed."""
         with suppress(NotFound):
-            return next(self.project.log(run_id), None) is not None
+            pulse = self.project.pulse(run_id)
+            return pulse.status == "running" and pulse.seq > 0
         return False
 
 
