@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..values import dumps
-from . import runs
+from . import runs, slots
 from .content import REFERENCE, read_blob
 from .ownership import claim
 from .runs import RunRow
@@ -34,6 +34,7 @@ def prune(store: Store, *, older_than: float | None, keep: int | None, dry_run: 
         for empty in runs.select(store, f"NOT {runs.RECORDED}"):
             _delete(store, empty)
         removed = [run.id for run in doomed if _delete(store, run)]
+        slots.trim(store, time.time())
         _sweep(store)  # even with nothing removed, since an earlier prune may have been cut short
         store.vacuum()
     finally:
@@ -67,7 +68,8 @@ def _delete(store: Store, run: RunRow) -> bool:
             is_same = store.query("SELECT 1 FROM runs WHERE id = ? AND updated = ?", [run.id, run.updated])
             needers = "SELECT 1 FROM runs WHERE line = ? AND parent = ? AND status != 'succeeded'"
             if is_same and not store.query(needers, [run.line, run.id]):
-                for table in ("events", "inbox", "holds"):
+                slots.before_pruning(store, run)
+                for table in ("events", "inbox", "holds", "tallies"):
                     store.query(f"DELETE FROM {table} WHERE run = ?", [run.number])
                 store.query("DELETE FROM runs WHERE number = ?", [run.number])
                 store.query("DELETE FROM acts WHERE line = ? AND line NOT IN (SELECT line FROM runs)", [run.line])

@@ -1,51 +1,60 @@
 """The methods of `Project` that start runs by themselves. Each imports its feature when it is called."""
 
-import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from ..collector import rare_collections
-from ..results import RunResult
-from ..values import Json
+from ..errors import Problem
 
 if TYPE_CHECKING:
-    from ..engine.session import Launch
     from ..environment import Environment
-    from ..launcher import Launcher
+    from ..models.embedded.server import Servers
     from ..project import How
+    from .schedule import Scheduled
+    from .service import Service
 
 
 class Triggering(ABC):
     root: Path
+    servers: "Servers | None" = None  # the embedded models that a service keeps loaded
 
     @abstractmethod
     def environment(self) -> "Environment": ...
 
     @abstractmethod
-    def _launcher(self, how: "How") -> "AbstractContextManager[Launcher]": ...
+    def remind(self) -> list[str]: ...
 
-    @abstractmethod
-    def _start(self, launcher: "Launcher", launch: "Launch") -> RunResult: ...
+    def service(
+        self,
+        url: str | None = None,
+        report: Callable[[str], None] | None = None,
+        *,
+        clock: Callable[[], float] = time.time,
+        **how: "Unpack[How]",
+    ) -> "Service":
+        """What fires the triggers: for the length of a `with` block, or with `once()`.
 
-    def listen(self, stop: threading.Event, report: Callable[[str], None] | None = None, **how: "Unpack[How]") -> None:
-        """Run the plugins' triggers that the workflows name, until `stop` is set or all of them have returned.
-
-        Runs that are under way then finish. `report` is told what goes wrong; by default that is logged.
+        `url` is for the links in notifications. `report` is given a line for each thing that happens; by default
+        those are logged. Raises InvalidProject if orchestrator.yaml has a mistake.
         """
-        from .listener import Listener
+        from .service import Service
+
+        return Service(self, url, report, clock, how)
+
+    def schedule(
+        self, workflow: str | None = None, count: int = 3, *, clock: Callable[[], float] = time.time
+    ) -> "list[Scheduled]":
+        """Each trigger, with the next `count` times of a cron, and what became of its latest slots."""
+        from .schedule import schedule
 
         with self.environment() as environment:
-            Listener(environment, lambda file, inputs: self._fire(file, inputs, how), stop, report).listen()
+            return schedule(environment, workflow, count, clock())
 
-    @rare_collections
-    def _fire(self, file: str, inputs: Mapping[str, Json], how: "How") -> RunResult:
-        """A run whose inputs come from outside, and not from the project's user."""
-        from .inputs import check_paths
+    def _trigger_problems(self, environment: "Environment", files: Collection[str]) -> list[Problem]:
+        """The mistakes that no workflow shows by itself: a webhook's name used twice, and the `serve` settings."""
+        from .definitions import clashes
+        from .settings import problems
 
-        with self._launcher(how) as launcher:
-            launch = launcher.new(file, inputs, no_cache=False)
-            check_paths(launch, inputs, launcher.catalog().permissions)
-            return self._start(launcher, launch)
+        return [*clashes(environment.catalog(), files), *problems(environment)]

@@ -1,18 +1,26 @@
 """Inputs that come from a trigger, and so from anyone."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
-from ..engine.session import Launch
-from ..errors import NodeError, UsageError
+from ..errors import InvalidProject, NodeError, UsageError
 from ..plugins.permissions import Permissions
-from ..workflow.inputs import given_paths
+from ..values import Json
+from ..workflow.inputs import Input, bind, given_paths
 
 
-def check_paths(launch: Launch, given: Iterable[str], permissions: Permissions) -> None:
+class WrongInputs(UsageError):
+    """No later try would go better."""
+
+
+def check(declared: Mapping[str, Input], given: Mapping[str, Json], permissions: Permissions) -> None:
     """A path among a run's inputs may be read by it and its reruns. So here it must be one that is open anyway."""
-    for name in given:
-        for path in given_paths(launch.workflow.inputs, {name: launch.inputs[name]}):
+    try:
+        bind(declared, given, permissions.root)
+    except InvalidProject as error:
+        raise WrongInputs("; ".join(problem.message for problem in error.problems[:10])) from None
+    for name, value in given.items():
+        for path in given_paths(declared, {name: value}):
             try:
                 permissions.read(path)
             except NodeError as error:
-                raise UsageError(f'the input "{name}": {error}') from None
+                raise WrongInputs(f'the input "{name}": {error}') from None

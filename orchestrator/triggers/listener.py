@@ -1,78 +1,103 @@
-"""Running the plugins' triggers that a project's workflows name."""
+"""The plugins that a service keeps started: for their triggers, and to tell their subscribers of a reload."""
 
-import logging
+import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
 from functools import partial
 
-from ..environment import Environment
 from ..errors import OrchestratorError
-from ..results import RunResult
-from ..values import Json
-from ..workflow.catalog import workflow_files
+from ..journal import slots
+from ..journal.content import Values
+from ..journal.history import Record
+from ..journal.store import Store
+from ..results import run_result
+from ..values import Json, plain
+from ..workflow.triggers import KINDS
+from . import inputs, queue, recovery
+from .definitions import Armed
+from .shared import Shared
 
-_POLL = 0.2  # an untimed wait cannot be interrupted on Windows
+_POLL = 0.05
+_PATIENCE = 5  # seconds for triggers to return
 
 
 class Listener:
-    """A workflow that is invalid, a trigger that crashes and a firing that is refused are reported. The rest go on."""
+    """A trigger that crashes and a firing that is refused are reported. The rest go on. `close` must follow."""
 
-    def __init__(
-        self,
-        environment: Environment,
-        run: Callable[[str, Mapping[str, Json]], RunResult],
-        stop: threading.Event,
-        report: Callable[[str], None] | None,
-    ) -> None:
-        self._catalog, self._run, self._stop = environment.catalog(), run, stop
-        self._tell = report or logging.getLogger("orchestrator").warning
+    def __init__(self, shared: Shared) -> None:
+        self._shared, self._stop = shared, threading.Event()
+        self._environment = shared.environment()
+        self._threads: list[threading.Thread] = []
+        for name, reason in self._environment.registry.skipped.items():
+            shared.report(f'The plugin "{name}" was skipped: {reason}')
 
     def listen(self) -> None:
-        for name, reason in self._catalog.registry.skipped.items():
-            self._tell(f'The plugin "{name}" was skipped: {reason}')
-        threads = [threading.Thread(target=self._serve, args=one, name="trigger", daemon=True) for one in self._named()]
-        for thread in threads:
-            thread.start()
-        try:
-            _join(threads)
-        except KeyboardInterrupt:
-            self._stop.set()
-            _join(threads)
-            raise
+        offered = self._environment.registry.triggers
+        for armed in (one for one in of_plugins(self._shared) if one.origin.kind in offered):
+            self._threads.append(threading.Thread(target=self._serve, args=[armed], name="trigger", daemon=True))
+            self._threads[-1].start()
 
-    def _named(self) -> Iterator[tuple[str, str, Json]]:
-        catalog = self._catalog
-        for file in workflow_files(catalog.root):
-            try:
-                if triggers := catalog.reader(file).document.value["workflow"].get("triggers"):
-                    catalog.workflow(file)
-            except OrchestratorError as error:
-                self._report(f"{file} will not be triggered", error)
-                continue
-            for trigger in triggers or ():
-                yield from ((file, name, trigger[name]) for name in trigger.keys() & catalog.registry.triggers.keys())
+    def announce(self, names: Collection[str]) -> None:
+        """Give subscribers a `plugin.reloaded` event for each of these that has started."""
+        plugins = self._environment.registry.plugins
+        for plugin in (plugins[name] for name in plugins if name in names):
+            self._shared.report(f'plugin.reloaded: "{plugin.name}" {plugin.version}')
+            event = {"seq": None, "time": datetime.now(UTC).isoformat(), "run_id": None, "kind": "plugin.reloaded"}
+            for other in plugins.values():
+                for subscriber, kinds in other.subscribers if other.permissions is not None else ():
+                    with self._shared.surviving(f'A subscriber of the plugin "{other.name}" failed on plugin.reloaded'):
+                        if not kinds or event["kind"] in kinds:
+                            data = {"plugin": plugin.name, "version": plugin.version}
+                            subscriber({**event, "node": None, "data": data, "hash": None})
 
-    def _serve(self, file: str, name: str, settings: Json) -> None:
-        trigger = self._catalog.registry.triggers[name]
+    def close(self) -> None:
+        self._stop.set()
+        deadline = time.monotonic() + _PATIENCE
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        if any(thread.is_alive() for thread in self._threads):
+            self._shared.report("A plugin's trigger did not return when it was told to stop. It can no longer fire.")
+        for fault in self._environment.close():
+            self._shared.report(fault)
+
+    def _serve(self, armed: Armed) -> None:
+        catalog, origin = self._environment.catalog(), armed.origin
         try:
-            trigger(self._catalog.secrets.fill(settings), partial(self._fire, file, name), self._stop)
+            settings = catalog.secrets.fill(armed.declared.setting)
+            catalog.registry.triggers[origin.kind](settings, partial(self._fire, armed), self._stop)
         except (Exception, SystemExit) as error:
-            self._report(f'The trigger "{name}" of {file} has stopped', error)
+            self._report(f'The trigger "{origin.kind}" of {origin.file} has stopped: {catalog.code.describe(error)}')
 
-    def _fire(self, file: str, name: str, inputs: Mapping[str, Json] | None = None) -> dict[str, Json] | None:
+    def _fire(self, armed: Armed, given: Mapping[str, Json] | None = None) -> dict[str, Json] | None:
         if self._stop.is_set():
             return None
+        shared, origin = self._shared, armed.origin
+        today = next((one for one in shared.armed() if one.origin == origin), armed)
         try:
-            return self._run(file, inputs or {}).to_json()
+            given = plain({**(given or {}), **today.declared.options.inputs}, self._environment.secrets.scrub)
+            inputs.check(today.inputs, given, shared.permissions)
+            with Store(shared.root) as store:
+                with store.transaction(sync=True):
+                    skip = queue.FULL if queue.room(store, origin) <= 0 else queue.overlap(store, origin)
+                    slot = slots.add(store, origin, os.urandom(8).hex(), shared.clock(), None, given, skip)
+                shared.wake.set()
+                return self._outcome(store, slot.number)
         except OrchestratorError as error:
-            self._report(f'The trigger "{name}" could not run {file}', error)
+            self._report(f'The trigger "{origin.kind}" could not run {origin.file}: {error}')
             return None
 
-    def _report(self, what: str, error: BaseException) -> None:
-        self._tell(self._catalog.secrets.scrub_message(f"{what}: {self._catalog.code.describe(error)}"))
+    def _outcome(self, store: Store, number: int) -> dict[str, Json] | None:
+        while (slot := slots.get(store, number)) and slot.state in ("queued", "started") and not slot.reason:
+            if self._stop.wait(_POLL):
+                return None
+        run = slot and recovery.recorded_run(store, slot)
+        return run_result(Record(store, Values(store), run)).to_json() if run else None
+
+    def _report(self, text: str) -> None:
+        self._shared.report(self._environment.secrets.scrub_message(text))
 
 
-def _join(threads: list[threading.Thread]) -> None:
-    for thread in threads:
-        while thread.is_alive():
-            thread.join(_POLL)
+def of_plugins(shared: Shared) -> list[Armed]:
+    return [one for one in shared.armed() if one.origin.kind not in KINDS]

@@ -13,10 +13,11 @@ from .expressions import KEYWORDS, SCOPE_NAMES, Compiler, Expression, Resolver, 
 from .graph import Node, Output, Shape, Workflow, cycles
 from .inputs import Input, declare
 from .node_check import NodeCheck
-from .schema import Edge, NodeSpec, Trigger, WorkflowSpec
+from .schema import Edge, NodeSpec, WorkflowSpec
 
 if TYPE_CHECKING:
     from .catalog import Catalog
+    from .triggers import Declared
 
 _TOP = ("workflow",)
 _NODE_KEYS = frozenset(NodeSpec.model_fields)
@@ -56,9 +57,26 @@ class Reader:
             if name == "input" and field
         }
 
+    @cached_property
+    def triggers(self) -> "list[Declared]":
+        """Those that have no mistake."""
+        if not self._spec.triggers:
+            return []
+        from .triggers import declare as trigger
+
+        found = (
+            trigger(raw, self.document, (*_TOP, "triggers", position), self.inputs, self.catalog.registry)
+            for position, raw in enumerate(self._spec.triggers)
+        )
+        return [one for one in found if one]
+
+    @property
+    def id(self) -> str:
+        return self._spec.id or PurePosixPath(self.file).stem
+
     def build(self) -> Workflow:
         """The workflow, which is whole only if the document has no problems afterwards."""
-        self._check_triggers()
+        self.triggers  # noqa: B018 (reading them reports their mistakes)
         edges = self._read_edges()
         needs: dict[str, tuple[str, ...]] = dict.fromkeys(self._positions, ())
         nodes = {}
@@ -72,11 +90,10 @@ class Reader:
             self.document.report((*self._at(chain[0]), "id"), f"the nodes form a cycle: {' -> '.join(chain)}", hint)
         written = self._spec.outputs or {}
         outputs = {name: self._build_output(name, value) for name, value in written.items()}
-        spec_id = self._spec.id or PurePosixPath(self.file).stem
         about = self._spec.description
         budget = self._spec.budget.model_dump(exclude_none=True) if self._spec.budget else {}
         return Workflow(
-            spec_id,
+            self.id,
             self.file,
             about,
             self.inputs,
@@ -144,16 +161,6 @@ class Reader:
             self.document.report((*at, key), f'unknown key "{key}"', hint, key=True)
             del kept[key]
         return kept
-
-    def _check_triggers(self) -> None:
-        offered = self.catalog.registry.triggers
-        for position, raw in enumerate(self._spec.triggers or ()):
-            at, known = (*_TOP, "triggers", position), {**Trigger.model_fields, **offered}
-            if not isinstance(raw, dict) or len(raw) != 1 or raw.keys() <= Trigger.model_fields.keys():
-                read_model(Trigger, raw, self.document, at)
-            elif (name := next(iter(raw))) not in offered:
-                hint = self.catalog.registry.hint(name, known, "The triggers are")
-                self.document.report((*at, name), f'there is no trigger "{name}"', hint, key=True)
 
     def _read_edges(self) -> Mapping[str, set[str]]:
         sources: dict[str, set[str]] = {}

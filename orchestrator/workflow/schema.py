@@ -9,6 +9,7 @@ from ..validation import Duration, Strict, seconds
 from ..values import Json
 
 Count = Annotated[int, Field(ge=1, strict=True)]
+Text = Annotated[str, Field(min_length=1)]
 
 
 def _cache(value: Json) -> bool | float:
@@ -56,16 +57,23 @@ class Budget(Strict):
 
 
 class Trigger(Strict):
-    cron: str | None = None
+    cron: Text = ""
     timezone: str | None = None
-    watch: str | None = None
-    webhook: str | None = None
+    catch_up: Literal["latest", "none", "all"] = "latest"
+    watch: Text = ""
+    settle: Duration = 3
+    existing: bool = False
+    webhook: Text = ""
+    secret: str = "${secret.WEBHOOK_SECRET}"
+    into: str | None = None
+    overlap: Literal["queue", "skip", "allow"] = "queue"
+    inputs: dict[str, Json] = Field({})
 
 
 class WorkflowSpec(Strict):
     """Inputs, nodes and edges are read one by one, so that a mistake in one hides none in the others."""
 
-    id: Annotated[str, Field(min_length=1)] | None = None
+    id: Text | None = None
     description: str = ""
     inputs: dict[str, Json] | None = None
     triggers: list[Json] | None = None

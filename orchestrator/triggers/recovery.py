@@ -1,0 +1,70 @@
+"""Which unfinished runs a server goes on with."""
+
+import time
+
+from ..journal import runs, slots
+from ..journal.ownership import is_owned
+from ..journal.runs import RunRow
+from ..journal.slots import Origin, Slot
+from ..journal.store import Store
+from ..values import parse_json
+
+MOST_CRASHES = 3
+RESUME = "resume"  # the kind of slot that stands for a run which a person started
+_FRESH = 86_400  # seconds for which a person's run is still wanted
+
+
+def adopt(store: Store) -> None:
+    """Queue the runs whose process died. One that was stopped with Ctrl-C has recorded its end, and is not met here."""
+    for run in reversed(runs.select(store, f"{runs.OPEN} AND status = 'running' AND {runs.RECORDED}")):
+        if run.status == "running":
+            continue
+        with store.transaction():
+            if found := slots.select(store, "run = ?", [run.id]):
+                if found[0].state == "ended" and not found[0].reason:  # it went on elsewhere, as after an answer
+                    slots.update(store, found[0], state="started")
+            elif is_ordinary(store, run) and run.updated > time.time() - _FRESH:
+                origin = Origin("", run.workflow, RESUME, RESUME, "allow")
+                slot = slots.add(store, origin, run.id, run.started, None, {})
+                slots.update(store, slot, state="started", run=run.id)
+
+
+def is_ordinary(store: Store, run: RunRow) -> bool:
+    """Whether a person or a trigger started it for its effects, and not as a try, an evaluation or a chat."""
+    sql = "SELECT json_quote(json_extract(data, '$.trigger')) FROM events WHERE run = ? AND seq = 1"
+    marks = [parse_json(mark) for (mark,) in store.query(sql, [run.number])]
+    return marks == [None] or bool(store.query("SELECT 1 FROM slots WHERE run = ?", [run.id]))
+
+
+def requeue(store: Store) -> list[Slot]:
+    """Put back the slots whose process died. Returns those that are given up, since they seem to be the cause."""
+    given_up = []
+    for listed in slots.select(store, f"{slots.OPEN} AND state = 'started'"):
+        # It is read again, since its process may have ended it and let go in between.
+        if is_owned(store, listed.lock) or not (slot := slots.get(store, listed.number)) or slot.state != "started":
+            continue
+        sql = (
+            "SELECT count(DISTINCT path) FROM events JOIN runs ON run = number WHERE id = ? AND kind = 'node_finished'"
+        )
+        progress = store.query(sql, [slot.run])[0][0]
+        crashes = 1 if progress > slot.progress else slot.crashes + 1
+        if crashes < MOST_CRASHES:
+            slots.update(store, slot, state="queued", crashes=crashes, progress=progress, paused=None)
+        else:
+            slots.update(store, slot, state="ended", reason=f"its process died {crashes} times at the same point")
+            given_up += filter(None, [slots.get(store, slot.number)])
+    return given_up
+
+
+def recorded_run(store: Store, slot: Slot) -> RunRow | None:
+    """None also if its process died before the first event: nothing has happened then."""
+    return next(iter(runs.select(store, f"id = ? AND {runs.RECORDED}", [slot.run])), None)
+
+
+def is_wanted(store: Store, slot: Slot, run: RunRow) -> bool:
+    """Not if it has ended, or a person has since taken it up and stopped it, or rerun it."""
+    was_stopped = store.query("SELECT 1 FROM runs WHERE id = ? AND status = 'interrupted'", [run.id])
+    was_rerun = store.query("SELECT 1 FROM runs WHERE line = ? AND parent = ?", [run.line, run.id])
+    return (
+        run.status == "interrupted" and not was_rerun and not (was_stopped and slot.paused not in (None, run.updated))
+    )

@@ -1,0 +1,286 @@
+"""The part of `serve` that is not HTTP: it resumes, fires, watches, reloads and notifies."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
+
+from ..environment import Environment
+from ..errors import UsageError
+from ..journal import runs, slots
+from ..journal.ownership import claim, is_owned
+from ..journal.slots import Slot
+from ..journal.store import Store
+from ..launcher import Settings
+from ..models.embedded.server import Servers
+from ..plugins.permissions import Permissions
+from ..results import RunResult
+from ..secrets import Secrets
+from ..values import Json
+from . import cron, definitions, messenger, notices, recovery, settings, webhook
+from .dispatch import Dispatcher, cause
+from .edits import Edits, plugin_marks
+from .listener import Listener, of_plugins
+from .shared import Shared
+from .watch import Watch
+
+if TYPE_CHECKING:
+    from ..project import How
+    from .facade import Triggering
+
+_BEAT = 0.5  # seconds
+_SLOW_BEAT = 30
+_IDLE_SHARE = 20  # looking at files takes at most one part in so many of the time
+_PATIENCE = 10  # for threads to end at a stop
+
+
+class Service:
+    """Any number of them may share a project: they take turns at deciding, and the journal holds what is decided."""
+
+    def __init__(
+        self,
+        project: "Triggering",
+        url: str | None,
+        report: Callable[[str], None] | None,
+        clock: Callable[[], float],
+        how: "How",
+    ) -> None:
+        self._project = project
+        with project.environment() as environment:
+            serve, secrets, permissions = _surroundings(environment)
+        console = report or logging.getLogger("orchestrator").warning
+        self._shared = Shared(
+            project.root, self._environment, Settings(**how), clock, console, url, serve, secrets, permissions
+        )
+        self._dispatcher, self._edits = Dispatcher(self._shared), Edits(project.root)
+        self._watches: dict[slots.Origin, Watch] = {}
+        self._plugins: dict[str, str] = {}  # their marks
+        self._threads: list[threading.Thread] = []
+        self._is_loaded = False
+
+    @property
+    def url(self) -> str | None:
+        """What the links in notifications start with."""
+        return self._shared.url
+
+    def __enter__(self) -> Self:
+        with Store(self._project.root, create=True) as store:
+            self._begin(store)
+        loops = (self._fire_always, self._tell_always, self._listen_always)
+        self._threads = [threading.Thread(target=loop, name="service", daemon=True) for loop in loops]
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        shared, deadline = self._shared, time.monotonic() + _PATIENCE
+        shared.stopping.set()
+        shared.wake.set()
+        while time.monotonic() < deadline and (
+            any(one.is_alive() for one in self._threads) or self._dispatcher.threads
+        ):
+            for launcher in list(shared.launchers):
+                launcher.interrupt()
+            time.sleep(0.02)
+        if servers := self._project.servers:
+            self._project.servers = None
+            servers.close()
+
+    def once(self) -> list[RunResult]:
+        """Do what is due, and return the runs when they have ended. Plugins' triggers are not started."""
+        results = self._dispatcher.results = list[RunResult]()
+        shared = self._shared
+        try:
+            with Store(shared.root, create=True) as store:
+                self._begin(store)
+                with _turn(store):
+                    self._queue_crons(store)
+                    self._queue_files(store, now := shared.clock())
+                if waits := [one.armed.declared.options.settle for one in self._watches.values() if one.unsettled]:
+                    with _turn(store):
+                        self._dispatcher.start_due(store)
+                    time.sleep(max(waits))
+                    with _turn(store):
+                        self._queue_files(store, now + max(waits))
+                self._drain(store)
+                self._tell(store, {}, thoroughly=True)
+        finally:
+            self.__exit__()
+            self._dispatcher.results = None
+        return results
+
+    def hook(self, name: str, body: bytes, headers: Mapping[str, str]) -> dict[str, Json]:
+        """Check a delivery and queue it. The names of `headers` are in lower case. Raises Refused."""
+        shared = self._shared
+        if not self._is_loaded:
+            with Store(shared.root, create=True) as store, _turn(store):
+                self._load(store)
+        named = next((one for one in shared.armed("webhook") if one.declared.setting == name), None)
+        armed = webhook.admit(named, shared.secrets, body, headers)
+        given = webhook.read_inputs(armed, shared.secrets, shared.permissions, body)
+        with Store(shared.root) as store:
+            slot, is_repeat = webhook.enqueue(store, armed, given, headers, shared.clock())
+        shared.wake.set()
+        self._report_skipped([slot] if slot.state == "skipped" and not is_repeat else [])
+        status = "duplicate" if is_repeat else slot.state
+        return {"status": status, "workflow": slot.workflow, "delivery": slot.about, "run_id": slot.run}
+
+    def _begin(self, store: Store) -> None:
+        shared = self._shared
+        shared.stopping.clear()
+        with _turn(store):
+            self._load(store)
+            recovery.adopt(store)
+        slots.trim(store, time.time())
+        self._project.servers = _Loaded(shared.report, lambda label, done, total: None)
+
+    def _environment(self) -> Environment:
+        environment = self._project.environment()
+        environment.servers = servers = self._project.servers
+        if isinstance(servers, _Loaded):
+            servers.forget_failures()
+        return environment
+
+    def _load(self, store: Store) -> None:
+        """Raises UsageError if the settings have a mistake; all then stays as it was."""
+        shared = self._shared
+        self._edits.begin_reading()
+        with self._project.environment() as environment:
+            surroundings, found = _surroundings(environment), definitions.read(environment, store)
+            self._edits.follow([*environment.catalog().code.sources, *environment.config.skills])
+            marks = plugin_marks(environment)
+        definitions.enforce(store, found, shared.clock(), at_start=not self._is_loaded)
+        before, (shared.settings, shared.secrets, shared.permissions) = shared.definitions, surroundings
+        shared.definitions, self._plugins = found, marks
+        notices.broken_edits(store, shared, before, at_start=not self._is_loaded)
+        self._is_loaded = True
+        self._dispatcher.held.clear()
+        self._watches = {one.origin: Watch(one) for one in shared.armed("watch")}
+        for armed in shared.armed("webhook"):
+            with shared.surviving(f"{armed.origin.workflow}: {armed.origin.trigger}"):
+                if why := webhook.closed(armed, shared.secrets):
+                    raise UsageError(why)
+
+    def _fire_always(self) -> None:
+        shared, next_look = self._shared, 0.0
+        with Store(shared.root) as store:
+            while not shared.stopping.is_set():
+                shared.wake.clear()
+                with shared.surviving("Triggers cannot fire"), _turn(store):
+                    self._queue_crons(store)
+                    if (began := time.monotonic()) >= next_look:
+                        is_edited = self._edits.have_settled()
+                        self._queue_files(store, shared.clock())
+                        next_look = began + max(_BEAT, _IDLE_SHARE * min(1, time.monotonic() - began))
+                        if is_edited:
+                            with shared.surviving("No run can start until this is mended"):
+                                self._load(store)
+                    self._dispatcher.start_due(store)
+                shared.wake.wait(_BEAT)
+
+    def _drain(self, store: Store) -> None:
+        """Until nothing that this process can start is left. What waits for another's run is left for next time."""
+        while True:
+            self._shared.wake.clear()
+            was_idle = not self._dispatcher.threads
+            with _turn(store):
+                started = self._dispatcher.start_due(store)
+            if was_idle and not started:
+                return
+            self._shared.wake.wait(_BEAT)
+
+    def _queue_crons(self, store: Store) -> None:
+        for armed in self._shared.armed("cron"):
+            self._report_skipped(cron.queue_due(store, armed, self._shared.clock()))
+
+    def _queue_files(self, store: Store, now: float) -> None:
+        for origin, watch in self._watches.items():
+            with self._shared.surviving(f"{origin.workflow}: {origin.trigger}"):
+                self._report_skipped(watch.queue_due(store, self._shared.permissions, now))
+
+    def _report_skipped(self, skipped: list[Slot]) -> None:
+        for reason, count in Counter(slot.reason for slot in skipped).items():
+            last = [slot for slot in skipped if slot.reason == reason][-1]
+            more = f" and {count - 1:,} before it" * (count > 1)
+            self._shared.report(f"{last.workflow}: skipped {cause(last)}{more}: {reason}")
+
+    def _tell_always(self) -> None:
+        shared, seen = self._shared, dict[str, float]()
+        last, trimmed = shared.clock() - _SLOW_BEAT, time.monotonic()
+        with Store(shared.root) as store:
+            while not shared.stopping.wait(2 * _BEAT):
+                if thoroughly := abs(shared.clock() - last) >= _SLOW_BEAT:
+                    last = shared.clock()
+                self._tell(store, seen, thoroughly=thoroughly)
+                if time.monotonic() - trimmed > 3600:
+                    with shared.surviving("Old slots cannot be cleared"):
+                        trimmed = time.monotonic()
+                        slots.trim(store, time.time())
+
+    def _tell(self, store: Store, seen: dict[str, float], *, thoroughly: bool) -> None:
+        """Reading a run's questions is slow, so between thorough passes only runs that have newly stopped are read."""
+        shared = self._shared
+        with shared.surviving("Notifications cannot be sent"):
+            rows = runs.select(store, f"{runs.OPEN} AND {runs.RECORDED}")
+            changed = [run for run in rows if run.questions and seen.get(run.id) != run.updated]
+            seen.clear()
+            seen.update({run.id: run.updated for run in rows})
+            notices.failures(store, shared)
+            notices.questions(store, shared, reversed(rows if thoroughly else changed))
+            messenger.send_due(store, shared)
+        if thoroughly:
+            with shared.surviving("Reminders cannot be sent"):
+                for run_id in self._project.remind():
+                    shared.report(f"Run {run_id} sent its reminder")
+
+    def _listen_always(self) -> None:
+        """Of several servers, one has the plugins' triggers. They start anew when they or the plugins are edited."""
+        shared, listener, ownership = self._shared, None, None
+        state: tuple[dict[str, str], list[object], bool] = self._plugins, [], False
+        with Store(shared.root) as store:
+            while True:
+                with shared.surviving("The plugins cannot start"):
+                    wanted: list[object] = [(one.origin, one.declared.setting) for one in of_plugins(shared)]
+                    if wanted and not ownership and not is_owned(store, "listener"):
+                        ownership = claim(store, "listener")
+                    now = self._plugins, wanted, bool(ownership)
+                    if now != state or (not listener and now[0]):
+                        if listener:
+                            listener.close()
+                            listener = None
+                        listener = Listener(shared)
+                        listener.announce([name for name, mark in now[0].items() if state[0].get(name) != mark])
+                        state = now
+                        if ownership:
+                            listener.listen()
+                if shared.stopping.wait(_BEAT):
+                    break
+        if listener:
+            listener.close()
+        if ownership:
+            ownership.release()
+
+
+class _Loaded(Servers):
+    def forget_failures(self) -> None:
+        """Within a run, a model that could not start is not tried again. The next run does try."""
+        with self._lock:
+            for launch in [launch for launch, one in self._servers.items() if one.error and not one.address]:
+                self._servers.pop(launch).close()
+
+
+def _surroundings(environment: Environment) -> tuple[settings.Serve, Secrets, Permissions]:
+    return settings.read(environment), environment.secrets, environment.catalog().permissions
+
+
+@contextmanager
+def _turn(store: Store) -> Iterator[None]:
+    while not (ownership := claim(store, "triggers")):
+        pass  # `claim` has waited
+    try:
+        yield
+    finally:
+        ownership.release()

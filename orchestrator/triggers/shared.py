@@ -1,0 +1,75 @@
+"""What all the parts of one service share."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..environment import Environment
+from ..errors import OrchestratorError
+from ..launcher import Settings
+from ..plugins.permissions import Permissions
+from ..secrets import Secrets
+from .definitions import Armed, Definition
+
+if TYPE_CHECKING:
+    from .firing import Unattended
+    from .settings import Serve
+
+
+@dataclass
+class Shared:
+    root: Path
+    environment: Callable[[], Environment]
+    how: Settings
+    clock: Callable[[], float]
+    console: Callable[[str], None]
+    own_url: str | None
+    # These four are replaced at each reload.
+    settings: "Serve"
+    secrets: Secrets
+    permissions: Permissions
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    stopping: threading.Event = field(default_factory=threading.Event)
+    wake: threading.Event = field(default_factory=threading.Event)  # there may be a slot to start
+    launchers: "set[Unattended]" = field(default_factory=set)  # whose runs are under way
+    _faults: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def url(self) -> str | None:
+        """Without any query, which may hold a sign-in token."""
+        url = self.settings.url or self.own_url
+        return url and url.partition("?")[0].partition("#")[0].rstrip("/")
+
+    def armed(self, *kinds: str) -> list[Armed]:
+        every = (one for definition in self.definitions.values() for one in definition.triggers)
+        return [one for one in every if not kinds or one.origin.kind in kinds]
+
+    def report(self, text: str) -> None:
+        self.console(self.secrets.scrub_message(text))
+
+    @contextmanager
+    def surviving(self, what: str) -> Iterator[None]:
+        """A fault in one part leaves the others running, and is reported once for as long as it lasts."""
+        try:
+            yield
+        except Exception as error:
+            if self._faults.get(what) != (text := described(error)):
+                self._faults[what] = text
+                self.report(f"{what}: {text}")
+        else:
+            self._faults.pop(what, None)
+
+    @contextmanager
+    def interruptible(self, launcher: "Unattended") -> Iterator[None]:
+        self.launchers.add(launcher)
+        try:
+            yield
+        finally:
+            self.launchers.discard(launcher)
+
+
+def described(error: BaseException) -> str:
+    return str(error) if isinstance(error, OrchestratorError) else f"{type(error).__name__}: {error}"
