@@ -101,7 +101,7 @@ class Project(Auditing, Browsing, Editing, Triggering):
                     lacks[file] = unready(catalog, launcher.check(catalog, file, inputs)[0])
                 except InvalidProject as error:
                     problems += error.problems
-        if problems:
+        if problems := problems + self._trigger_problems(lacks):
             raise InvalidProject(problems)
         if not lacks:
             raise UsageError(f"{self.root} has no workflows. Name your project with -C, or: orchestrator init")
@@ -265,7 +265,9 @@ class Project(Auditing, Browsing, Editing, Triggering):
         from .models.pool import Gates
 
         self._gates = self._gates or Gates()
-        return Environment(self.root, self._gates, self._model)
+        environment = Environment(self.root, self._gates, self._model)
+        environment.servers = self.servers
+        return environment
 
     @contextmanager
     def _launcher(self, how: How) -> "Iterator[Launcher]":

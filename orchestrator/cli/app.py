@@ -34,6 +34,7 @@ _MODULES = {
     "auditing": ("rollback", "verify"),
     "evaluating": ("eval",),
     "serving": ("serve", "tokens"),
+    "scheduling": ("schedule",),
     "chat": ("chat",),
     "plugins": ("plugins",),
     "skills": ("skills",),
