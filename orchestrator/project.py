@@ -90,18 +90,20 @@ class Project(Auditing, Browsing, Editing, Triggering):
 
         Returns, for each file, what this machine lacks to run it: secrets, models, permissions.
         """
-        from .launcher import unready
+        from .launcher import Launcher, Settings, unready
         from .workflow.catalog import workflow_files
 
         lacks, problems = {}, list[Problem]()
-        with self._launcher({}) as launcher:
+        with self.environment() as environment:
+            launcher = Launcher(environment, Settings())
             for name in [workflow] if workflow else workflow_files(self.root):
                 try:
                     file = launcher.file(catalog := launcher.catalog(), name)
                     lacks[file] = unready(catalog, launcher.check(catalog, file, inputs)[0])
                 except InvalidProject as error:
                     problems += error.problems
-        if problems := problems + self._trigger_problems(lacks):
+            problems += self._trigger_problems(environment, lacks)
+        if problems:
             raise InvalidProject(problems)
         if not lacks:
             raise UsageError(f"{self.root} has no workflows. Name your project with -C, or: orchestrator init")
