@@ -7,7 +7,7 @@ from ..journal.history import Record
 from ..journal.records import Packed, Snapshot
 from ..results import find_node, outcome
 from ..values import Json, copy, preview
-from .run_view import Row, row
+from .run_view import Row, overrides, row
 
 PAGE = 50
 _FINE = ("executed", "reused", "cached", "skipped")
@@ -22,6 +22,7 @@ class Part(Row):
 class NodeView(Row):
     """A node with `foreach` has no inputs or output here: those of its items are with them."""
 
+    is_call: bool  # another node made it, as an agent calls a tool
     executed_in: str | None
     uses: dict[str, str]
     inputs: Json
@@ -49,6 +50,7 @@ def node_view(record: Record, pattern: str, having: str | None, page: int) -> No
     shown = slice((page - 1) * PAGE, page * PAGE)
     return NodeView(
         **vars(row(record, path, None if path.isidentifier() and path not in record.nodes else snapshot)),
+        is_call="call" in snapshot,
         executed_in=snapshot.get("run"),
         uses=snapshot.get("uses", {}),
         inputs=copy(unpack(snapshot.get("inputs"))),
@@ -68,7 +70,7 @@ def node_view(record: Record, pattern: str, having: str | None, page: int) -> No
 def recorded(record: Record, pattern: str | None) -> dict[str, Packed]:
     """The values of a node, or else of the run, by the names that pages point into."""
     if pattern is None:
-        return {"inputs": record.start["inputs"], "outputs": record.end.get("outputs", {})}
+        return {"inputs": record.start["inputs"], "outputs": record.end.get("outputs"), "overrides": overrides(record)}
     snapshot = find_node(record, pattern)[1]
     return {name: snapshot.get(name) for name in ("inputs", "output", "effects", "traceback", "error")}
 

@@ -10,7 +10,7 @@ from ..journal.records import Snapshot, is_over
 from ..results import NodeSummary, RunResult, RunSummary, node_summary, outcome, run_result, run_summary
 from ..values import Json
 
-_NEIGHBOURS = 20
+_RERUNS = 8
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,6 @@ class RunView:
     nodes: list[GraphNode]
     uncertain: dict[str, list[str]]  # by path, what may or may not have happened
     reruns: list[RunSummary]
-    others: list[RunSummary]  # the latest other runs of its workflow
 
 
 def run_view(record: Record) -> RunView:
@@ -51,25 +50,22 @@ def run_view(record: Record) -> RunView:
         GraphNode(**vars(row(record, name, record.nodes.get(name))), type=node_type, needs=needs)
         for name, (node_type, *needs) in zip(start["nodes"], shapes, strict=True)
     ]
-
-    def listed(where: str, *parameters: object) -> list[RunSummary]:
-        return [
-            run_summary(one)
-            for one in runs.select(record.store, f"{where} AND {runs.RECORDED}", parameters, _NEIGHBOURS)
-        ]
-
+    reruns = runs.select(record.store, f"line = ? AND parent = ? AND {runs.RECORDED}", [run.line, run.id], _RERUNS)
     return RunView(
         result=run_result(record),
         seconds=_until(record) - run.started,
         user=start["user"],
         trigger=start["trigger"],
-        overrides={f"{one['node']}.{one['param']}": one["value"] for one in unpack(start["overrides"])},
+        overrides=overrides(record),
         budget=record.budget,
         nodes=nodes,
         uncertain=dict(_uncertain(record, "", record.nodes)),
-        reruns=listed("line = ? AND parent = ?", run.line, run.id),
-        others=listed("workflow = ? AND id != ?", run.workflow, run.id),
+        reruns=[run_summary(one) for one in reruns],
     )
+
+
+def overrides(record: Record) -> dict[str, Json]:
+    return {f"{one['node']}.{one['param']}": one["value"] for one in record.values.unpack(record.start["overrides"])}
 
 
 def row(record: Record, path: str, snapshot: Snapshot | None) -> Row:
