@@ -44,7 +44,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """A tool call is `{id, name, arguments}`, with the arguments as JSON text. `usage` includes failed tries."""
+    """A tool call is `{id, name, arguments}`, with the arguments as JSON text. `usage` includes failed tries.
+
+    A call may also have `signatures`, which must go back with it.
+    """
 
     text: str
     reasoning: str = ""

@@ -14,7 +14,10 @@ from .response import Assembler, Tokens
 
 _PADDING = " and so on"
 _PADDING_PART = {"type": "text", "text": _PADDING}
-_INTERRUPTED = ("insufficient_system_resource", "aborted", "abort", "error")
+# Finish reasons.
+_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
+_FILTERED = ("content_filter", "sensitive")
+_INTERRUPTED = ("insufficient_system_resource", "aborted", "abort", "error", "network_error", "repetition")
 
 
 class Try(Exchange):
@@ -39,7 +42,7 @@ class Try(Exchange):
         return self._reply(body, parts)
 
     def _complete(self, body: JsonObject, parts: Assembler) -> None:
-        with self._post("chat/completions", body) as response:
+        with self._post(self.endpoint.url("chat/completions"), body) as response:
             try:
                 for chunk in response.chunks():
                     parts.feed(chunk)
@@ -60,9 +63,7 @@ class Try(Exchange):
         most = max(2 * prompt_size(self.request), tokens.prompt + tokens.completion)
         if most < 512:
             return
-        loaded = self._listed(self.endpoint.url("api/ps", self.endpoint.base.removesuffix("/v1")), "models") or ()
-        names = (self.endpoint.model, f"{self.endpoint.model}:latest")
-        window = next((entry.get("context_length") for entry in loaded if entry.get("name") in names), None)
+        window = self._listings.ollama_window()
         if most < (window or 2048):
             return
         # A reply that outgrows the window pushes the start of the prompt out of it.
@@ -84,7 +85,7 @@ class Try(Exchange):
     def _reply(self, body: JsonObject, parts: Assembler) -> Reply:
         text, reasoning = parts.parts()
         reason = parts.finish_reason
-        if reason in ("length", "max_tokens", "model_length"):
+        if reason in _CUT_OFF:
             written, limit = (
                 self.tokens.completion if self.tokens else 0,
                 body.get(self.endpoint.quirks.max_tokens_field),
@@ -96,7 +97,7 @@ class Try(Exchange):
                 + (f" It ended: ...{' '.join(text[-200:].split())}" if text.strip() else ""),
                 judged=True,
             )
-        if parts.refusal or reason == "content_filter":
+        if parts.refusal or reason in _FILTERED:
             raise Fault(f"the model refused: {parts.refusal or 'a content filter stopped the reply'}", judged=True)
         if reason in _INTERRUPTED:
             raise Fault(f"the server broke off the reply (finish_reason: {reason})", passing=True)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 Count = Annotated[int, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, le=7 * 86400)]
 PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Profile = Literal["generic", "openai", "deepseek", "openrouter", "dashscope", "ollama", "lmstudio", "vllm", "llamacpp"]
 
 
 class _Section(BaseModel):
@@ -24,21 +25,23 @@ class Price(_Section):
 class Quirks(_Section):
     """How a server departs from the common protocol. `profile` starts from a known server's values."""
 
-    profile: Literal["generic", "openai", "deepseek", "openrouter", "ollama", "lmstudio", "vllm", "llamacpp"] = (
-        "generic"
-    )
+    profile: Profile = "generic"
     max_tokens_field: str = "max_tokens"
     structured_output: Literal["json_schema", "json_object", "prompt"] = "json_schema"
     object_schemas_only: bool = False
     schema_in_prompt: bool = False
     reasoning_field: str | None = "reasoning_content"
     reasoning_required: bool = False
+    fixed_temperature: bool = False
+    takes_tools: bool = True
+    with_chats: dict[str, JsonValue] = {}
     with_tools: dict[str, JsonValue] = {}
     escape_markers: bool = True
     think_tags: bool = True
     stream_usage: bool = True
     unmarked_end: bool = False
     cuts_prompts: bool = False
+    most_texts: Count | None = None
 
 
 class ModelConfig(_Section):

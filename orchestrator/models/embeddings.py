@@ -20,27 +20,44 @@ class EmbedTry(Exchange):
         self.request = request
 
     def run(self, on_text: Callable[[str], None] | None) -> Reply:
-        body = {**self.endpoint.config.extra_body, "model": self.endpoint.model, "input": self.request.texts}
-        with self._post("embeddings", body) as response:
+        texts = self.request.texts
+        size = self.endpoint.quirks.most_texts or len(texts)
+        try:
+            vectors = [one for start in range(0, len(texts), size) for one in self._embed(texts[start : start + size])]
+            is_even = len(set(map(len, vectors))) == 1
+            if not is_even or not all(vector and math.isfinite(sum(vector)) for vector in vectors):
+                raise ValueError
+        except (AttributeError, TypeError, LookupError, ValueError, OverflowError):
+            raise Fault(
+                f"the response is not a vector for each of the {len(texts)} texts. "
+                "Check that this is an embedding model."
+            ) from None
+        return Reply("", vectors=vectors)
+
+    def _embed(self, texts: list[str]) -> "list[array[float]]":
+        endpoint = self.endpoint
+        body = {**endpoint.config.extra_body, "model": endpoint.model, "input": texts}
+        if endpoint.quirks.cuts_prompts:
+            # Ollama embeds only the start of a long text, and only its own API can be told to refuse it.
+            payload = self._answer(endpoint.url("api/embed", endpoint.root), {"truncate": False, **body})
+            self._charge(payload.get("prompt_eval_count"), texts)
+            vectors = payload["embeddings"]
+        else:
+            payload = self._answer(endpoint.url("embeddings"), body)
+            self._charge((payload.get("usage") or {}).get("prompt_tokens"), texts)
+            vectors = [entry["embedding"] for entry in sorted(payload["data"], key=lambda one: one.get("index", 0))]
+        return [array("f", vector) for vector, _ in zip(vectors, texts, strict=True)]
+
+    def _answer(self, url: str, body: JsonObject) -> JsonObject:
+        with self._post(url, body) as response:
             try:
-                payload = json.loads(response.read())
+                payload: JsonObject = json.loads(response.read())
             except (ValueError, RecursionError):
                 raise Fault("the response is not complete JSON", passing=True) from None
-            try:
-                return Reply("", vectors=self._vectors(payload))
-            except (AttributeError, TypeError, LookupError, ValueError, OverflowError):
-                raise Fault(
-                    f"the response is not a vector for each of the {len(self.request.texts)} texts. "
-                    "Check that this is an embedding model."
-                ) from None
+            if error := payload.get("error"):
+                raise reported(error)
+        return payload
 
-    def _vectors(self, payload: JsonObject) -> "list[array[float]]":
-        if error := payload.get("error"):
-            raise reported(error)
-        self.tokens = Tokens(int((payload.get("usage") or {}).get("prompt_tokens") or prompt_size(self.request)), 0)
-        entries = sorted(payload["data"], key=lambda entry: entry.get("index", 0))
-        vectors = [array("f", entry["embedding"]) for entry in entries]
-        is_whole = len(vectors) == len(self.request.texts) and len(set(map(len, vectors))) == 1
-        if not is_whole or not all(vector and math.isfinite(sum(vector)) for vector in vectors):
-            raise ValueError
-        return vectors
+    def _charge(self, counted: int | None, texts: list[str]) -> None:
+        before = self.tokens.prompt if self.tokens else 0
+        self.tokens = Tokens(before + int(counted or prompt_size(EmbedRequest(texts))), 0)

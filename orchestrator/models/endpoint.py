@@ -21,3 +21,8 @@ class Endpoint:
     @property
     def base(self) -> str:
         return self.base_url.partition("?")[0].rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def root(self) -> str:
+        """Where a server has the paths of its own API."""
+        return self.base.removesuffix("/v1")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager
 from time import monotonic
 
 from .. import net
@@ -11,10 +11,10 @@ from ..stop import Stop
 from .chat import JsonObject
 from .endpoint import Endpoint
 from .faults import Fault, rejected
+from .listings import Listings
 from .response import Tokens
 
 MAX_RESPONSE_BYTES = 128 * 2**20
-_LOOKUP_SECONDS = 5.0
 
 
 class Exchange:
@@ -24,13 +24,23 @@ class Exchange:
         self.endpoint, self.stop, self.fresh = endpoint, stop, fresh
         self.tokens: Tokens | None = None
         self.answered = False
+        self._listings = Listings(endpoint, stop)
         self._deadline = monotonic() + timeout
 
     @contextmanager
-    def _post(self, path: str, body: JsonObject) -> Iterator[net.Response]:
+    def _post(self, url: str, body: JsonObject) -> Iterator[net.Response]:
         """A response that claims success. Whatever goes wrong, also while it is read, is a `Fault`."""
         try:
-            with self._send(self.endpoint.url(path), body, self._deadline - monotonic()) as response:
+            with net.send(
+                "POST",
+                url,
+                headers=self.endpoint.headers,
+                content=json.dumps(body, ensure_ascii=False).encode("utf-8", "replace"),
+                timeout=self._deadline - monotonic(),
+                stop=self.stop,
+                max_bytes=MAX_RESPONSE_BYTES,
+                fresh=self.fresh,
+            ) as response:
                 self.answered = True
                 if response.status >= 300 or "html" in response.headers.get("content-type", ""):
                     raise self._rejection(response)
@@ -44,19 +54,6 @@ class Exchange:
             # LM Studio answers a wrong path with status 200.
             raise (self._wrong_address() if "Unexpected endpoint" in str(fault) else None) or fault from None
 
-    def _send(self, url: str, body: JsonObject | None, seconds: float) -> AbstractContextManager[net.Response]:
-        content = None if body is None else json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
-        return net.send(
-            "GET" if body is None else "POST",
-            url,
-            headers=self.endpoint.headers,
-            content=content,
-            timeout=seconds,
-            stop=self.stop,
-            max_bytes=MAX_RESPONSE_BYTES,
-            fresh=self.fresh,
-        )
-
     def _rejection(self, response: net.Response) -> Fault:
         text = response.read().decode("utf-8", "replace")
         if response.status < 300:
@@ -69,22 +66,12 @@ class Exchange:
     def _wrong_address(self) -> Fault | None:
         """Tell an unknown model from a missing /v1 by where the server lists its models."""
         base, model = self.endpoint.base, self.endpoint.model
-        served = self._listed(self.endpoint.url("models"), "data")
+        served = self._listings.models()
         if served is None and not base.endswith("/v1"):
-            if self._listed(self.endpoint.url("v1/models"), "data") is not None:
+            if self._listings.models("v1/models") is not None:
                 return Fault(f"base_url lacks /v1. Set it to {net.shown(base)}/v1")
-        elif served is not None:
+        elif served is not None and not self._listings.own(served):
             names = [str(entry.get("id")) for entry in served]
-            if model not in names and f"{model}:latest" not in names:
-                listing = suggest("", names, "Its models")
-                near = suggest(model, names, "Its models")
-                return Fault(f'the server has no model "{model}". {listing}' + ("" if near == listing else f" {near}"))
-        return None
-
-    def _listed(self, url: str, key: str) -> list[JsonObject] | None:
-        with (
-            suppress(net.NetError, ValueError, LookupError, TypeError),
-            self._send(url, None, _LOOKUP_SECONDS) as reply,
-        ):
-            return [entry for entry in json.loads(reply.read())[key] or () if isinstance(entry, dict)]
+            listing, near = suggest("", names, "Its models"), suggest(model, names, "Its models")
+            return Fault(f'the server has no model "{model}". {listing}' + ("" if near == listing else f" {near}"))
         return None

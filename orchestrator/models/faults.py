@@ -7,8 +7,11 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
-_OVERFLOW = re.compile(r"context.{0,20}(size|length|window)|prompt is too long|maximum context", re.I)
-_NO_CREDIT = ("insufficient_quota", "billing_hard_limit_reached")
+_OVERFLOW = re.compile(
+    r"context.{0,20}(size|length|window)|prompt is too long|maximum (context|model length)|too large to process", re.I
+)
+_NO_CREDIT = re.compile(r"insufficient_quota|billing_hard_limit|credit_balance_exhausted|(spend|usage)_limit_exceeded")
+_DASHSCOPE_RATE = "error-code#token-limit"  # its limit by the minute has OpenAI's code for no credit, and this link
 TOO_LONG = "Shorten or split the input, or use a model with a larger context window."
 
 
@@ -68,10 +71,12 @@ def _classified(status: int, message: str, codes: list[str], wait: float | None)
         return Fault(f"the API key is wrong or missing ({said}). Check api_key and the secret that it names.")
     if status == 403:
         return Fault(f"the server denies access ({said}). Check that api_key is right and may use this model.")
-    if status == 402 or any(code in _NO_CREDIT for code in codes):
+    if status == 402 or (any(map(_NO_CREDIT.search, codes)) and _DASHSCOPE_RATE not in message):
         return Fault(f"the account has no credit or quota left ({said}).")
     if status in (400, 413, 422, 500) and _OVERFLOW.search(" ".join([message, *codes])):
         return Fault(f"the prompt does not fit the context window ({said}). {TOO_LONG}")
+    if status == 429 and message.startswith("Request too large"):
+        return Fault(f"the request alone is over the account's limit ({said}). Shorten the input, or lower max_tokens.")
     if status == 429:
         return Fault(f"the server's rate limit is reached ({said})", passing=True, wait=wait)
     if status in (408, 409) or (status >= 500 and status != 501):

@@ -18,7 +18,7 @@ from .quirks import profile_of, quirks_for
 from .response import Tokens
 
 # How a reply travels, or is checked, does not change what it says.
-_TRANSPORT_QUIRKS = {"max_tokens_field", "stream_usage", "unmarked_end", "cuts_prompts"}
+_TRANSPORT_QUIRKS = {"max_tokens_field", "stream_usage", "unmarked_end", "cuts_prompts", "most_texts"}
 
 
 class Attempt(Protocol):
@@ -43,6 +43,10 @@ class Model(ABC):
     @property
     @abstractmethod
     def quirks(self) -> Quirks: ...
+
+    @property
+    def tool_calling(self) -> str:
+        return self.config.tool_calling or ("native" if self.quirks.takes_tools else "json")
 
     @abstractmethod
     def origin(self) -> JsonObject:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .. import net
 from ..stop import Stop
 from .chat import CallFailed, ChatRequest, EmbedRequest, JsonObject, Later, Reply, Request
 from .endpoint import Endpoint
+from .listings import Listings
 from .pool import Models
 
 Status = Literal["ok", "warning", "failed", "skipped"]
@@ -23,7 +23,6 @@ _SHAPE = {
     "additionalProperties": False,
 }
 _PING = {"name": "ping", "description": "Ping.", "parameters": {"type": "object", "properties": {}}}
-_WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "n_ctx")
 
 
 @dataclass
@@ -48,14 +47,15 @@ class Probe:
                     yield "failed", str(plain)
                 return
         abilities = [self._json(shaped), self._tools()]
-        listed = self._listed("models", "data")
-        own = next((one for one in listed if self.endpoint and one.get("id") in (label, f"{label}:latest")), None)
+        listings = self.endpoint and Listings(self.endpoint, Stop())
+        listed = listings.models() if listings else None
+        own = listings.own(listed) if listings else None
         yield "ok", f"{label} answers; the checks used {self.tokens:,} tokens"
         if listed and not own:
             names = ", ".join(str(one.get("id")) for one in listed[:10])
             yield "warning", f"the server does not list {label}, so another model may be answering. It lists: {names}"
         yield from abilities
-        yield self._context(own or {})
+        yield self._context(listings.window(own) if listings else None)
 
     def _ask(self, request: Request) -> Reply | CallFailed:
         call = self.models.call(self.name, request, lambda: None)
@@ -89,8 +89,8 @@ class Probe:
             return "ok", "tools: it calls them"
         return "warning", f"tools: it did not call the one that it was offered.\n{mend}"
 
-    def _context(self, entry: JsonObject) -> tuple[Status, str]:
-        given, served = self.models.context_window(self.name), self._served_window(entry)
+    def _context(self, served: int | None) -> tuple[Status, str]:
+        given = self.models.context_window(self.name)
         if served and given and given > served:
             mend = f"Set context_window: {served}, or start the server with more."
             return "failed", f"context: context_window is {given:,}, but the server has {served:,} tokens.\n{mend}"
@@ -99,34 +99,6 @@ class Probe:
         if served:
             return "warning", f"context: the server has {served:,} tokens.\nAdd context_window: {served} to this model."
         return "warning", "context: its size is unknown.\nAdd context_window to this model, from the provider's docs."
-
-    def _served_window(self, entry: JsonObject) -> int | None:
-        """From the list of models; else, on a server of one's own, as llama.cpp or Ollama tell it."""
-
-        def places() -> Iterator[object]:
-            yield entry
-            if self.endpoint and self.endpoint.quirks.profile not in ("openai", "deepseek", "openrouter"):
-                root, model = self.endpoint.base.removesuffix("/v1"), self.endpoint.model
-                yield self._get("props", root).get("default_generation_settings")
-                loaded = self._listed("api/ps", "models", root)
-                yield from (one for one in loaded if one.get("name") in (model, f"{model}:latest"))
-
-        sizes = (place.get(key) for place in places() if isinstance(place, dict) for key in _WINDOW_KEYS)
-        return next((size for size in sizes if type(size) is int and size > 0), None)
-
-    def _listed(self, path: str, key: str, base: str | None = None) -> list[JsonObject]:
-        entries = self._get(path, base).get(key)
-        return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
-
-    def _get(self, path: str, base: str | None) -> JsonObject:
-        if self.endpoint:
-            url, headers = self.endpoint.url(path, base), self.endpoint.headers
-            with (
-                suppress(net.NetError, ValueError, TypeError),
-                net.send("GET", url, headers=headers, timeout=5, stop=Stop(), max_bytes=2**24) as response,
-            ):
-                return dict(json.loads(response.read()))
-        return {}
 
 
 def _chat(prompt: str, schema: JsonObject | None = None, tools: list[JsonObject] | None = None) -> ChatRequest:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
-from . import markers
+from . import markers, signatures
 from .chat import ChatRequest, EmbedRequest, JsonObject, Request, estimate_tokens
 from .config import Quirks
 from .endpoint import Endpoint
@@ -21,7 +21,7 @@ _STRICT_KEYWORDS = frozenset(
 def build_body(request: ChatRequest, endpoint: Endpoint) -> JsonObject:
     config, quirks = endpoint.config, endpoint.quirks
     messages = [_message(message, quirks, bool(request.tools)) for message in request.messages]
-    body: JsonObject = {"model": endpoint.model, "messages": messages, "stream": config.stream}
+    body: JsonObject = {"model": endpoint.model, "messages": messages, "stream": config.stream, **quirks.with_chats}
     if config.stream and quirks.stream_usage:
         body["stream_options"] = {"include_usage": True}
     if request.tools:
@@ -29,6 +29,8 @@ def build_body(request: ChatRequest, endpoint: Endpoint) -> JsonObject:
         body |= {"tools": [{"type": "function", "function": function} for function in functions], **quirks.with_tools}
     body |= _sampling(config.temperature, config.max_tokens, quirks) | config.extra_body
     body |= _sampling(request.temperature, request.max_tokens, quirks)
+    if quirks.fixed_temperature and body.get("reasoning_effort") != "none":
+        body.pop("temperature", None)
     if request.schema is not None:
         # A response format would keep the model from calling its tools.
         form = None if request.tools else _response_format(request.schema, quirks)
@@ -56,7 +58,7 @@ def wire_name(name: str) -> str:
 
 def _size(value: object) -> int:
     if isinstance(value, dict):
-        return sum(1 + _size(item) for key, item in value.items() if key != "image_url")
+        return sum(1 + _size(item) for key, item in value.items() if key not in ("image_url", signatures.KEY))
     if isinstance(value, list):
         return sum(map(_size, value))
     return estimate_tokens(value) if isinstance(value, str) else 0
@@ -74,6 +76,8 @@ def _message(message: JsonObject, quirks: Quirks, with_tools: bool) -> JsonObjec
     reasoning = message.pop("reasoning", None) or ""
     if calls := message.pop("tool_calls", None):
         message["tool_calls"] = [_tool_call(call) for call in calls]
+        if quirks.reasoning_field:
+            signatures.restore(calls, message)
     # Reasoning is wanted back within a tool loop. Elsewhere it would only be paid for again.
     if quirks.reasoning_field and (quirks.reasoning_required or (reasoning and with_tools)):
         message[quirks.reasoning_field] = reasoning
@@ -94,10 +98,11 @@ def _tool_call(call: JsonObject) -> JsonObject:
 
 def _response_format(schema: JsonObject, quirks: Quirks) -> JsonObject | None:
     is_object = schema.get("type") == "object"
-    if quirks.structured_output == "json_schema" and (is_object or not quirks.object_schemas_only):
-        described = {"name": "reply", "schema": schema, "strict": is_object and _is_strict(schema)}
+    is_plain = is_object and not schema.keys() & {"anyOf", "oneOf", "allOf"}
+    if quirks.structured_output == "json_schema" and (is_plain or not quirks.object_schemas_only):
+        described = {"name": "reply", "schema": schema, "strict": is_plain and _is_strict(schema)}
         return {"type": "json_schema", "json_schema": described}
-    return {"type": "json_object"} if quirks.structured_output == "json_object" and is_object else None
+    return {"type": "json_object"} if quirks.structured_output != "prompt" and is_object else None
 
 
 def _is_strict(schema: JsonValue | JsonObject) -> bool:

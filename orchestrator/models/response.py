@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from . import signatures
 from .chat import JsonObject, estimate_tokens
 from .faults import Fault, reported
 
@@ -18,6 +19,14 @@ class Tokens:
     prompt: int
     completion: int
     cached: int = 0
+
+
+@dataclass
+class _Call:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    extra_content: object = None
 
 
 class Assembler:
@@ -35,8 +44,9 @@ class Assembler:
         self._event = b""
         self._content: list[str] = []
         self._reasoning: list[str] = []
-        self._calls: list[dict[str, str]] = []
-        self._by_index: dict[object, dict[str, str]] = {}
+        self._details: list[JsonObject] = []
+        self._calls: list[_Call] = []
+        self._by_index: dict[object, _Call] = {}
         self._held = ""
         self._state = "start" if think_tags else "text"
 
@@ -85,13 +95,18 @@ class Assembler:
 
     def tool_calls(self) -> list[dict[str, str]]:
         return [
-            {**call, "id": call["id"] or f"call_{number}", "arguments": _joined([call["arguments"]]).strip() or "{}"}
+            {
+                "id": call.id or f"call_{number}",
+                "name": call.name,
+                "arguments": _joined([call.arguments]).strip() or "{}",
+            }
+            | signatures.packed(call.extra_content, [] if number else self._details)
             for number, call in enumerate(self._calls)
         ]
 
     def written(self) -> int:
         """An estimate of the completion's tokens."""
-        arguments = [call["name"] + call["arguments"] for call in self._calls]
+        arguments = [call.name + call.arguments for call in self._calls]
         return estimate_tokens("".join([*self._content, *self._reasoning, *arguments, self.refusal]))
 
     def _line(self, line: bytes) -> None:
@@ -122,9 +137,7 @@ class Assembler:
     def _payload(self, payload: JsonObject) -> None:
         self.fingerprint = payload.get("system_fingerprint") or self.fingerprint
         if (usage := payload.get("usage")) and usage.get("prompt_tokens"):
-            details = usage.get("prompt_tokens_details") or {}
-            cached = usage.get("prompt_cache_hit_tokens") or details.get("cached_tokens") or 0
-            self.tokens = Tokens(int(usage["prompt_tokens"]), int(usage.get("completion_tokens") or 0), int(cached))
+            self.tokens = _tokens(usage)
         choice = (payload.get("choices") or [{}])[0]
         if error := payload.get("error") or choice.get("error"):
             raise reported(error)
@@ -133,6 +146,8 @@ class Assembler:
         delta = choice.get("delta") or choice.get("message") or {}
         if reasoning := _text(delta.get("reasoning_content") or delta.get("reasoning")):
             self._reasoning.append(reasoning)
+        for piece in delta.get("reasoning_details") or ():
+            signatures.add_detail(self._details, piece)
         if content := _text(delta.get("content")):
             self._content.append(content)
             self._show(content)
@@ -145,13 +160,14 @@ class Assembler:
         function, identifier = piece.get("function") or {}, _text(piece.get("id"))
         call = self._by_index.get(piece.get("index")) if self._streamed else None
         # Some Ollama versions give every call the index 0.
-        if call is None or (identifier and call["id"] not in ("", identifier)):
-            call = self._by_index[piece.get("index")] = {"id": "", "name": "", "arguments": ""}
+        if call is None or (identifier and call.id not in ("", identifier)):
+            call = self._by_index[piece.get("index")] = _Call()
             self._calls.append(call)
         arguments = function.get("arguments") or ""
-        call["id"] = identifier or call["id"]
-        call["name"] = call["name"] or _text(function.get("name"))
-        call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        call.id = identifier or call.id
+        call.name = call.name or _text(function.get("name"))
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        call.extra_content = piece.get("extra_content") or call.extra_content
 
     def _show(self, content: str) -> None:
         """Pass text on as it comes, less a leading think block."""
@@ -171,6 +187,13 @@ class Assembler:
         if self._state == "text":
             self._on_text(self._held)
             self._held = ""
+
+
+def _tokens(usage: JsonObject) -> Tokens:
+    prompt, details = int(usage["prompt_tokens"]), usage.get("prompt_tokens_details") or {}
+    # Gemini charges for reasoning as output, but counts it only in the total.
+    completion = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - prompt)
+    return Tokens(prompt, completion, int(usage.get("prompt_cache_hit_tokens") or details.get("cached_tokens") or 0))
 
 
 def _text(value: object) -> str:

@@ -49,3 +49,23 @@ def test_a_budget_stops_embedding(ws):
 def test_a_reply_that_is_not_a_vector_for_each_text_is_refused(ws, vectors):
     ws.server.script(Raw(body={"data": [{"embedding": vector} for vector in vectors]}), path=EMBEDDINGS)
     assert "not a vector for each of the 2 texts" in error_of(ws, *embedding("a", "b"))
+
+
+def test_a_server_that_takes_few_texts_at_once_gets_no_more(ws):
+    ws.configure(model={"quirks": {"profile": "dashscope"}})
+    result = run_one(ws, *embedding(*("x" * size for size in range(1, 26))))
+    assert (result.outputs["value"], result.usage["prompt_tokens"]) == ([[size, 0.5] for size in range(1, 26)], 25)
+    assert [len(request.json["input"]) for request in ws.server.requests] == [10, 10, 5]
+
+
+def test_ollama_is_made_to_refuse_a_text_that_it_would_cut(ws):
+    def embed(request):
+        [text] = request.json["input"]
+        if len(text) > 5 and request.json.get("truncate") is False:
+            return Raw(400, {"error": "the input length exceeds the context length"})
+        return Raw(body={"embeddings": [[len(text[:5])]], "prompt_eval_count": 1})
+
+    ws.server.routes["/api/embed"] = embed
+    ws.configure(model={"quirks": {"profile": "ollama"}})
+    assert value_of(ws, *embedding("short")) == [[5]]
+    assert "does not fit the context window" in error_of(ws, *embedding("far too long"))

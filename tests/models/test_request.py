@@ -27,6 +27,7 @@ def tool_turn(reasoning):
         ("https://api.openai.com/v1", "openai"),
         ("https://api.deepseek.com", "deepseek"),
         ("https://openrouter.ai/api/v1", "openrouter"),
+        ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "dashscope"),
         ("http://[::1]:11434/v1", "ollama"),
         ("http://localhost:1234/v1", "lmstudio"),
         ("https://api.openai.com.example.test/v1", "generic"),
