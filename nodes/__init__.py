@@ -3,8 +3,11 @@
 All that is imported here is loaded at every start, so these modules import what is heavy inside their functions.
 """
 
+from orchestrator import Plugin
+
 from .agent.agent import agent
-from .agent.tools import agent_question, edit_file, list_files, mcp, search_files
+from .agent.mcp import add_mcp
+from .agent.tools import agent_question, edit_file, list_files, search_files
 from .cache.unseen import unseen
 from .cache.value import cache_value
 from .input.feed import feed
@@ -22,7 +25,7 @@ from .processing.prompt_optimizer import prompt_optimizer
 from .processing.python import python
 from .processing.search import search
 from .processing.shell import shell
-from .processing.skill import setup
+from .processing.skill import setup as add_skills
 from .processing.split import split
 from .processing.template import template
 from .processing.workflow import workflow
@@ -39,7 +42,6 @@ __all__ = [
     "http",
     "list_files",
     "llm",
-    "mcp",
     "notify",
     "prompt_optimizer",
     "python",
@@ -57,3 +59,8 @@ __all__ = [
     "write_file",
     "write_table",
 ]
+
+
+def setup(plugin: Plugin) -> None:
+    add_mcp(plugin)
+    add_skills(plugin)

@@ -6,7 +6,9 @@ import threading
 
 import pytest
 
+from tests.models.driver import free_port
 from tests.nodes.agent.scripting import call, error, offered, prepare, refusals, run
+from tests.scripted_server import Raw
 from tests.workspace import eventually, node
 
 TIME = {"command": [sys.executable, "-m", "mcp_server_time", "--local-timezone", "UTC"]}
@@ -63,3 +65,25 @@ def test_a_server_needs_its_permission(ws, server):
 def test_a_server_that_does_not_start_fails_the_node_with_its_last_words(ws):
     prepare(ws, tools=[{"plugin": "mcp", "params": {"command": [sys.executable, "-c", "exit('no key given')"]}}])
     assert "no key given" in error(ws.run())
+
+
+def test_a_server_that_is_down_is_a_plain_failure(ws):
+    ws.workflow(node("web", "mcp", {"url": f"http://127.0.0.1:{free_port()}/mcp", "tool": "jot"}))
+    assert ws.run().nodes["web"]["status"] == "failed"
+
+
+def test_a_call_whose_answer_cannot_be_read_is_not_made_again(ws, server):
+    def answer(request):
+        if request.method != "POST" or "id" not in request.json:
+            return Raw(202)
+        if request.json["method"] == "tools/call":
+            return Raw(body="Done!")
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "odd", "version": "1"}}
+        unknown = {"error": {"code": -32601, "message": "Method not found"}}
+        outcome = {"result": hello} if request.json["method"] == "initialize" else unknown
+        return Raw(body={"jsonrpc": "2.0", "id": request.json["id"], **outcome})
+
+    server.routes["/mcp"] = answer
+    ws.workflow(node("web", "mcp", {"url": f"{server.url}/mcp", "tool": "pay"}, retry=2))
+    assert ws.run().nodes["web"]["status"] == "uncertain"
+    assert sum(b"tools/call" in request.body for request in server.requests) == 1
