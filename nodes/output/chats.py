@@ -86,7 +86,7 @@ class Chat(Service):
         fields = parse_json(answer)
         if not isinstance(fields, dict) or (code := fields.get(self.code, fields.get("StatusCode"))) is None:
             raise ValueError
-        return None if code == 0 else f"error {code}, {fields.get(self.message)}. {self.mend}"
+        return None if code in (0, "0") else f"error {code}, {fields.get(self.message)}. {self.mend}"
 
 
 class Slack(Chat):

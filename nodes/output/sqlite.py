@@ -2,6 +2,7 @@
 
 import sqlite3
 from pathlib import Path
+from urllib.parse import quote
 
 from orchestrator import Context, NodeError
 
@@ -40,7 +41,8 @@ class SQLite(Database):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         elif not self._path.is_file():
             raise NodeError("there is no such file. Check the path; only a node with write: true makes one.")
-        uri = f"{self._path.as_uri()}?mode={'rwc' if self.write else 'ro'}"
+        # Not `as_uri`, which makes a host of a Windows share's name, and SQLite refuses a host.
+        uri = f"file:{quote(bytes(self._path), safe='')}?mode={'rwc' if self.write else 'ro'}"
         self._connection = db = sqlite3.connect(uri, min(self.timeout, 86400), isolation_level=None, uri=True)
         self._cursor = db.cursor()
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_CHARACTERS)

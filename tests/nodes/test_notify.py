@@ -125,6 +125,12 @@ def test_a_refusal_fails_the_node_and_can_be_resumed(ws, server, channel, answer
     assert len(server.received(HOOK)) == 2
 
 
+def test_a_code_of_zero_as_text_is_success_and_not_sent_again(ws, server):
+    server.script(Raw(body={"errcode": "0", "errmsg": "ok"}), path=HOOK)
+    value_of(ws, "notify", message("dingtalk"), retry=1)
+    assert len(server.requests) == 1
+
+
 def test_a_retry_sends_only_the_refused_part(ws, server):
     server.script(OK, Raw(body={"errcode": 45009}), path=HOOK)
     value_of(ws, "notify", message("wecom", "长" * 1000), retry=1)
