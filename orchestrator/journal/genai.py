@@ -32,9 +32,10 @@ def model_call(effect: Mapping[str, Json], settings: Mapping[str, Json]) -> Name
     request, result, usage = effect["request"], effect.get("result", {}), effect.get("usage", {})
     model = settings.get("model") or result.get("model") or request["model"]
     attributes = {
-        "gen_ai.provider.name": settings.get("provider", "unknown"),
+        "gen_ai.provider.name": _provider(settings),
         "gen_ai.request.model": model,
         "gen_ai.response.model": result.get("model"),
+        "gen_ai.response.finish_reasons": [_finish_reason(result)] if "tool_calls" in result else None,
         "gen_ai.usage.input_tokens": usage.get("prompt_tokens"),
         "gen_ai.usage.output_tokens": usage.get("completion_tokens"),
         "gen_ai.embeddings.dimension.count": result.get("dimensions"),
@@ -48,10 +49,21 @@ def chat_content(effect: Mapping[str, Json]) -> Attributes:
     sent = [{"role": one["role"], "parts": list(_parts(one, "content"))} for one in effect["request"]["messages"]]
     attributes = {"gen_ai.input.messages": dumps(sent)}
     if reply := effect.get("result"):
-        reason = "tool_call" if reply["tool_calls"] else "stop"
-        said = {"role": "assistant", "parts": list(_parts(reply, "text")), "finish_reason": reason}
+        said = {"role": "assistant", "parts": list(_parts(reply, "text")), "finish_reason": _finish_reason(reply)}
         attributes["gen_ai.output.messages"] = dumps([said])
     return attributes
+
+
+def _provider(settings: Mapping[str, Json]) -> str:
+    """The profiles `openai` and `deepseek` are well-known values as they are."""
+    if ".openai.azure.com" in settings.get("endpoint", ""):
+        return "azure.ai.openai"
+    return str(settings.get("quirks", {}).get("profile") or settings.get("provider", "unknown"))
+
+
+def _finish_reason(reply: Mapping[str, Json]) -> str:
+    """A reply that ended in any other way has failed its call."""
+    return "tool_call" if reply["tool_calls"] else "stop"
 
 
 def _operation(operation: str, subject: str, attributes: Attributes) -> Named:
@@ -59,6 +71,8 @@ def _operation(operation: str, subject: str, attributes: Attributes) -> Named:
 
 
 def _parts(message: Mapping[str, Json], key: str) -> Iterator[Json]:
+    if message.get("reasoning"):
+        yield {"type": "reasoning", "content": message["reasoning"]}
     if "tool_call_id" in message:
         yield {"type": "tool_call_response", "id": message["tool_call_id"], "response": message[key]}
     elif message.get(key):
