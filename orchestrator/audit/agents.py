@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TypedDict
@@ -16,7 +15,7 @@ from ..journal.runs import RunRow
 from ..journal.store import Store
 from ..paths import node_of, parent
 from ..values import Json, preview
-from .stats import chosen_runs
+from .tallies import tallies
 
 _EVENTS = "(kind = 'node_finished' AND instr(data, '\"type agent\"') OR kind IN ('node_retrying', 'answer'))"
 _COMMONEST = 5
@@ -35,22 +34,26 @@ class AgentStats(TypedDict):
     refusals: dict[str, int]  # by guard
 
 
-@dataclass
-class _Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    failures: Counter[str] = field(default_factory=Counter)
-    refusals: Counter[str] = field(default_factory=Counter)
+class _Task(TypedDict):
+    node: str
+    counts: dict[str, int]
+    failure: str | None
+    refusals: list[str]
 
 
 def agent_stats(root: Path, workflow: str | None = None, *, since: date | None = None) -> list[AgentStats]:
-    """A row for each agent node. What was reused or cached is not a task."""
-    tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
+    """A row for each agent node. What was reused, cached or only tried is not a task."""
+    tasks: defaultdict[tuple[str, str], list[_Task]] = defaultdict(list)
     with Store(root) as store:
         values = Values(store)
-        for run in chosen_runs(store, workflow, since):
-            for path, snapshot, happened in _tasks(store, run):
-                _count(tallies[run.workflow, node_of(path)], snapshot, happened, values)
-    return [_row(*place, tallies[place]) for place in sorted(tallies)]
+
+        def tally(run: RunRow) -> list[_Task]:
+            return [_task(*one, values) for one in _tasks(store, run)]
+
+        for is_try, _, name, found in tallies(store, "agents", tally, workflow, since):
+            for task in () if is_try else found:
+                tasks[name, task["node"]].append(task)
+    return [_row(*place, tasks[place]) for place in sorted(tasks)]
 
 
 def _tasks(store: Store, run: RunRow) -> Iterator[tuple[str, Snapshot, set[str]]]:
@@ -86,37 +89,36 @@ def is_stuck(snapshot: Snapshot, steps: list[Json]) -> bool:
     return handed_over or "after max_steps" in error or any("frozen" in step for step in steps)
 
 
-def _count(tally: _Tally, snapshot: Snapshot, happened: set[str], values: Values) -> None:
+def _task(path: str, snapshot: Snapshot, happened: set[str], values: Values) -> _Task:
     steps, error = noted_steps(snapshot, values), snapshot.get("error", "")
     attempts = [attempt for step in steps for attempt in step.get("attempts", ())]
-    tally.counts.update(
-        tasks=1,
-        success=snapshot["status"] == "succeeded",
-        stuck=int(is_stuck(snapshot, steps)),
-        retry=int("node_retrying" in happened or any("error" in attempt for attempt in attempts)),
-        human=int("answer" in happened),
-        steps=len(steps),
-    )
-    tally.refusals.update(attempt["refused_by"] for attempt in attempts if "refused_by" in attempt)
-    if snapshot["status"] != "succeeded":
-        # Counts and sizes differ from task to task; an HTTP status is a part of the cause.
-        first = re.split(r"\. |\n", error or snapshot["status"], maxsplit=1)[0]
-        tally.failures[preview(re.sub(r"\b(?![45]\d\d\b)\d[\d,]*", "N", first), 120)] += 1
+    counts = {
+        "success": snapshot["status"] == "succeeded",
+        "stuck": is_stuck(snapshot, steps),
+        "retry": "node_retrying" in happened or any("error" in attempt for attempt in attempts),
+        "human": "answer" in happened,
+        "steps": len(steps),
+    }
+    # Counts and sizes differ from task to task; an HTTP status is a part of the cause.
+    first = re.split(r"\. |\n", error or snapshot["status"], maxsplit=1)[0]
+    failure = None if counts["success"] else preview(re.sub(r"\b(?![45]\d\d\b)\d[\d,]*", "N", first), 120)
+    refusals = [attempt["refused_by"] for attempt in attempts if "refused_by" in attempt]
+    return _Task(node=node_of(path), counts=counts, failure=failure, refusals=refusals)
 
 
-def _row(workflow: str, node: str, tally: _Tally) -> AgentStats:
+def _row(workflow: str, node: str, tasks: list[_Task]) -> AgentStats:
     def mean(name: str) -> float:
-        return round(tally.counts[name] / tally.counts["tasks"], 4)
+        return round(sum(task["counts"][name] for task in tasks) / len(tasks), 4)
 
     return AgentStats(
         workflow=workflow,
         node=node,
-        tasks=tally.counts["tasks"],
+        tasks=len(tasks),
         success_rate=mean("success"),
         stuck_rate=mean("stuck"),
         retry_rate=mean("retry"),
         human_rate=mean("human"),
         mean_steps=mean("steps"),
-        failures=dict(tally.failures.most_common(_COMMONEST)),
-        refusals=dict(tally.refusals.most_common()),
+        failures=dict(Counter(task["failure"] for task in tasks if task["failure"]).most_common(_COMMONEST)),
+        refusals=dict(Counter(guard for task in tasks for guard in task["refusals"]).most_common()),
     )

@@ -3,48 +3,33 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
+from functools import cache
+from math import isnan, nan
 from pathlib import Path
 
 from ..errors import UsageError, suggest
-from ..journal import runs
 from ..journal.content import Values
 from ..journal.history import event_rows
-from ..journal.records import Effect, Snapshot, Usage, total
-from ..journal.runs import RunRow
+from ..journal.records import Effect, Snapshot, Usage
+from ..journal.runs import TRY, RunRow
 from ..journal.store import Store
 from ..paths import node_of, parent
 from ..values import Json
+from .tallies import tallies
 
 GROUPS = ("workflow", "node", "model", "user", "day")
 MEASURES = (
     *("runs", "model_calls", "prompt_tokens", "completion_tokens", "cost", "model_seconds", "seconds"),
     *("cached_calls", "cached_tokens", "cached_cost", "reused_calls", "reused_tokens", "reused_cost"),
 )
+_SUMMED = MEASURES[1:]
+_POSITION = {name: position for position, name in enumerate(_SUMMED)}
+_QUARTER = 900  # seconds; in every time zone a day starts at a quarter of an hour
 _EVENTS = (
     "(kind IN ('run_started', 'run_resumed', 'run_finished', 'node_finished') "
     "OR kind IN ('effect_finished', 'effect_failed') AND instr(data, '\"usage\":'))"
 )
-
-
-@dataclass
-class _Sum:
-    runs: set[int] = field(default_factory=set)
-    usages: defaultdict[str, list[Usage]] = field(default_factory=lambda: defaultdict(list))  # by origin
-    model_seconds: float = 0
-    seconds: float = 0
-
-    def measures(self, *, is_timed: bool) -> dict[str, Json]:
-        found: dict[str, Json] = {"runs": len(self.runs), **_rounded(self.usages["executed"])}
-        found["model_seconds"] = round(self.model_seconds, 3)
-        found["seconds"] = round(self.seconds, 3) if is_timed else None
-        for origin in ("cached", "reused"):
-            saved = _rounded(self.usages[origin])
-            found[f"{origin}_calls"] = saved["model_calls"]
-            found[f"{origin}_tokens"] = saved["prompt_tokens"] + saved["completion_tokens"]
-            found[f"{origin}_cost"] = saved["cost"]
-        return found
 
 
 def stats(
@@ -52,13 +37,28 @@ def stats(
 ) -> list[dict[str, Json]]:
     """A row for each combination of the groups in `by`. A cost is None if the price of any call in it is unknown."""
     groups = grouping(by)
-    sums: defaultdict[tuple[str, ...], _Sum] = defaultdict(_Sum)
+    by_node, by_model, positions = "node" in groups, "model" in groups, [GROUPS.index(name) for name in groups]
+    day_of, first = cache(lambda quarter: date.fromtimestamp(quarter * _QUARTER).isoformat()), str(since or "")
+    amounts: defaultdict[tuple[str, ...], list[list[float]]] = defaultdict(list)
+    counted: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     with Store(root) as store:
         values = Values(store)
-        for run in chosen_runs(store, workflow, since):
-            _RunTally(run, values, groups, sums, since).read(store)
-    is_timed = "model" not in groups
-    return [dict(zip(groups, key, strict=True)) | sums[key].measures(is_timed=is_timed) for key in sorted(sums)]
+
+        def tally(run: RunRow) -> Json:
+            return _RunTally(values, by_node).read(store, run)
+
+        for is_try, number, name, cells in tallies(store, "nodes" if by_node else "run", tally, workflow, since):
+            for node, model, user, quarter, summed in cells:
+                if (day := day_of(quarter)) >= first and not (by_model and model is None):
+                    key = tuple(map((name, node, model, user, day).__getitem__, positions))
+                    amounts[key].append(summed)
+                    if not is_try:
+                        counted[key].add(number)
+    untimed = {"seconds": None} if by_model else {}
+    return [
+        dict(zip(groups, key, strict=True)) | {"runs": len(counted[key])} | _measures(amounts[key]) | untimed
+        for key in sorted(amounts)
+    ]
 
 
 def grouping(by: Sequence[str]) -> list[str]:
@@ -69,60 +69,57 @@ def grouping(by: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(one for name in names for one in (("workflow", name) if name == "node" else (name,))))
 
 
-def chosen_runs(store: Store, workflow: str | None, since: date | None) -> list[RunRow]:
-    """Those of a workflow that were active since a day."""
-    known = [name for (name,) in store.query("SELECT DISTINCT workflow FROM runs")]
-    if workflow and workflow not in known:
-        raise UsageError(f'no workflow "{workflow}" has runs. {suggest(workflow, known, "These have")}')
-    rows = runs.select(store, "workflow = coalesce(?, workflow)", [workflow])
-    return [row for row in rows if not since or date.fromtimestamp(row.updated) >= since]
+def _measures(amounts: list[list[float]]) -> dict[str, Json]:
+    found: dict[str, Json] = dict(zip(_SUMMED, map(sum, zip(*amounts, strict=True)), strict=True))
+    for name, amount in found.items():
+        if name.endswith(("cost", "seconds")):
+            found[name] = None if isnan(amount) else round(float(amount), 9 if name.endswith("cost") else 3)
+    return found
 
 
 class _RunTally:
-    """Adds one run to the sums. Each event counts for its own day, and for the user who started or resumed the run."""
+    """One run's amounts by node, model, user and time. An event counts for the user who started or resumed the run."""
 
-    def __init__(
-        self, run: RunRow, values: Values, by: list[str], sums: defaultdict[tuple[str, ...], _Sum], since: date | None
-    ) -> None:
-        self._run, self._values, self._by, self._sums = run, values, by, sums
-        self._since = datetime(since.year, since.month, since.day).timestamp() if since else 0
-        self._facts = {"workflow": run.workflow}
+    def __init__(self, values: Values, by_node: bool) -> None:
+        self._values, self._by_node = values, by_node
+        self._cells: defaultdict[tuple[Json, ...], list[float]] = defaultdict(lambda: [0] * len(_SUMMED))
+        self._user, self._quarter = "", 0
         self._models: Json = {}
         self._holders: set[str] = set()  # of parts that have events of their own
 
-    def read(self, store: Store) -> None:
-        is_whole, clock = not {"node", "model"} & {*self._by}, 0.0
-        for _, micros, kind, path, text, _ in event_rows(store, self._run, _EVENTS):
+    def read(self, store: Store, run: RunRow) -> Json:
+        clock, is_try = 0.0, run.line == TRY
+        for _, micros, kind, path, text, _ in event_rows(store, run, _EVENTS):
             now = micros / 1e6
             if kind in ("run_started", "run_resumed"):
                 start, clock = json.loads(text), now
-                self._facts["user"], self._models = start["user"], self._values.unpack(start["models"])
-            elapsed, clock = now - clock, now
-            if now < self._since:
-                continue
-            self._facts["day"] = date.fromtimestamp(now).isoformat()
-            if is_whole and (kind != "run_finished" or json.loads(text)["status"] != "cancelled"):
-                self._sum("").seconds += elapsed  # a cancellation may come days after the work has stopped
-            if kind == "node_finished":
+                self._user, self._models = start["user"], self._values.unpack(start["models"])
+            elapsed, clock, self._quarter = now - clock, now, int(now // _QUARTER)
+            if not (self._by_node or is_try) and (kind != "run_finished" or json.loads(text)["status"] != "cancelled"):
+                self._add("", None, seconds=elapsed)  # a cancellation may come days after the work has stopped
+            if kind == "node_finished" and not is_try:
                 self._node(path, text)
             elif kind.startswith("effect_") and "usage" in (effect := json.loads(text)):
-                found = self._sum(path, effect)
-                found.usages["executed"].append(effect["usage"])
-                found.model_seconds += effect.get("seconds", 0)
+                paid = effect["usage"] | {"cost": _cost(effect["usage"])}
+                self._add(path, self._model(effect), **paid, model_seconds=effect.get("seconds", 0))
+        return [[*key, amounts] for key, amounts in self._cells.items()]
 
     def _node(self, path: str, text: str) -> None:
         if not path.isidentifier():
             self._holders.add(parent(path))
-        is_timed = "node" in self._by and "model" not in self._by and not path.rstrip("0123456789").endswith(("]", "#"))
+        is_timed = self._by_node and not path.rstrip("0123456789").endswith(("]", "#"))
         may_save = '"origin":"reused"' in text or '"origin":"cached"' in text
         if not (is_timed or may_save):
             return
         snapshot: Snapshot = json.loads(text)
         if is_timed:
-            self._sum(path).seconds += snapshot.get("seconds", 0) if snapshot.get("origin") == "executed" else 0
+            self._add(path, None, seconds=snapshot.get("seconds", 0) if snapshot.get("origin") == "executed" else 0)
         if (origin := snapshot.get("origin")) in ("cached", "reused") and path not in self._holders:
             for inner, effect in self._calls(path, snapshot):
-                self._sum(inner, effect).usages[origin].append(effect["usage"])
+                usage = effect["usage"]
+                tokens = usage["prompt_tokens"] + usage["completion_tokens"]
+                saved = {"calls": usage["model_calls"], "tokens": tokens, "cost": _cost(usage)}
+                self._add(inner, self._model(effect), **{f"{origin}_{name}": one for name, one in saved.items()})
 
     def _calls(self, path: str, snapshot: Snapshot) -> Iterator[tuple[str, Effect]]:
         if "usage" in snapshot:
@@ -130,15 +127,10 @@ class _RunTally:
             for step, part in self._values.unshelve(snapshot.get("parts", {})).items():
                 yield from self._calls(path + step, part)
 
-    def _sum(self, path: str, call: Effect | None = None) -> _Sum:
-        facts = self._facts
-        if "node" in self._by:
-            facts["node"] = node_of(path)
-        if call and "model" in self._by:
-            facts["model"] = self._model(call)
-        found = self._sums[tuple(facts[name] for name in self._by)]
-        found.runs.add(self._run.number)
-        return found
+    def _add(self, path: str, model: str | None, **amounts: float) -> None:
+        cell = self._cells[node_of(path) if self._by_node else None, model, self._user, self._quarter]
+        for name, amount in amounts.items():
+            cell[_POSITION[name]] += amount
 
     def _model(self, call: Effect) -> str:
         """The one that answered; for a call that failed, the one that was asked."""
@@ -148,7 +140,6 @@ class _RunTally:
         return str(self._models.get(name, {}).get("model", name))
 
 
-def _rounded(usages: list[Usage]) -> Usage:
-    usage = total(usages)
-    usage["cost"] = None if usage["cost"] is None else round(usage["cost"], 9)
-    return usage
+def _cost(usage: Usage) -> float:
+    """An unknown cost is NaN, which makes every sum that holds it unknown too."""
+    return nan if usage["cost"] is None else usage["cost"]

@@ -22,6 +22,8 @@ _ANSWER = """SELECT json_extract(data, '$.answer') FROM events
 class Settled(UsageError):
     """The question is no longer open as the person saw it, so their answer was not recorded."""
 
+    status = 409
+
     def __init__(self, node: str, answer: Answer | None) -> None:
         self.answer = answer  # None if the question has changed, or its run was cancelled
         if answer:

@@ -5,6 +5,7 @@ from shlex import quote
 
 import click
 
+from ..browsing.listing import STATUSES
 from ..errors import UsageError
 from ..results import RunResult
 from ..values import Json, preview
@@ -16,9 +17,10 @@ from .report import node_lines, run_lines
 @command
 @click.argument("workflow", required=False)
 @click.option("-n", "--limit", type=click.IntRange(0), default=20, show_default=True, help="How many; 0 for all.")
-def runs(app: App, workflow: str | None, limit: int) -> None:
+@click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), help="Only runs with this status.")
+def runs(app: App, workflow: str | None, limit: int, status: str | None) -> None:
     """List runs, newest first."""
-    found = app.project.runs(workflow, limit)
+    found = app.project.runs(workflow, limit, status=status)
     rows = [
         [
             *(run.status, run.run_id, run.workflow, run.started[:19].replace("T", " ")),
@@ -26,7 +28,8 @@ def runs(app: App, workflow: str | None, limit: int) -> None:
         ]
         for run in found
     ]
-    none = f'No runs of a workflow with the id "{workflow}".' if workflow else "No runs yet."
+    kind = f"No {status} runs" if status else "No runs"
+    none = f'{kind} of a workflow with the id "{workflow}".' if workflow else f"{kind}{'' if status else ' yet'}."
     app.out.result([run.to_json() for run in found], lambda: table(rows) or [none])
 
 
