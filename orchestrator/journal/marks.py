@@ -37,7 +37,5 @@ def handle(run: RunRow, node: str, keys: Sequence[str]) -> Iterator[Statement]:
 
 def _set(run: RunRow, node: str, keys: Sequence[str], *, handled: bool) -> Iterator[Statement]:
     for sql, values in inserts("INSERT INTO marks", [(run.workflow, node, key, run.line, handled) for key in keys]):
-        yield (
-            f"{sql} ON CONFLICT DO UPDATE SET line = excluded.line, handled = excluded.handled WHERE NOT handled",
-            values,
-        )
+        taken = "line = excluded.line, handled = excluded.handled WHERE NOT handled"
+        yield f"{sql} ON CONFLICT (workflow, node, key) DO UPDATE SET {taken}", values

@@ -13,6 +13,8 @@ from ..state import FOLDER, state_folder
 from .migrations import MIGRATIONS
 
 PATIENCE = 120.0
+OLDEST_SQLITE = (3, 32)  # it brought iif(), and statements with over 999 variables
+_LOCAL_DISK = "Keep the project on a local disk, not on a network drive."
 
 Row = tuple[Any, ...]
 Statement = tuple[str, Sequence[object]]
@@ -22,6 +24,11 @@ class Store:
     """One connection. Unless `create` is set, a project that has no journal reads as an empty one."""
 
     def __init__(self, root: Path, *, create: bool = False) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StoreError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and the journal needs "
+                f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Use a Python that brings its own, as from uv or conda."
+            )
         self.folder = root / FOLDER
         self.file = self.folder / "journal.db"
         self.lock = threading.RLock()
@@ -103,8 +110,10 @@ class Store:
     def _prepare(self) -> None:
         is_current = self._version() == len(MIGRATIONS)
         self._sync_commits(False)
+        self.query("PRAGMA fullfsync = ON")  # on macOS, a plain sync leaves the data in the drive's cache
         self.query("PRAGMA journal_size_limit = 16000000")
-        if self.query("PRAGMA journal_mode")[0][0] != "wal":  # it is new, or was restored from a dump
+        # It is new, or was restored from a dump.
+        if self.query("PRAGMA journal_mode")[0][0] not in ("wal", "memory"):
             self._switch_to_wal()
         if is_current:
             return
@@ -132,7 +141,9 @@ class Store:
                     # An empty file has nothing to roll back to, so its first page needs no journal file and its syncs.
                     self.query("PRAGMA journal_mode = MEMORY")
                     self.query("PRAGMA auto_vacuum = INCREMENTAL")
-                self.query("PRAGMA journal_mode = WAL")
+                # Where it cannot switch, SQLite keeps the mode and reports no error.
+                if self.query("PRAGMA journal_mode = WAL")[0][0] != "wal":
+                    raise StoreError(f"the journal {self.file} needs WAL mode, which its drive lacks. {_LOCAL_DISK}")
                 return
             except StoreError as error:
                 if "locked" not in str(error.__cause__) or time.monotonic() > deadline:
@@ -141,8 +152,10 @@ class Store:
 
     def _fault(self, error: Exception) -> StoreError:
         text = str(error)
-        if any(word in text for word in ("full", "space", "I/O")):
+        if any(word in text for word in ("full", "space")):
             mend = "Check that its disk has free space."
+        elif any(word in text for word in ("I/O", "locking protocol")):
+            mend = f"Check that its disk has free space. {_LOCAL_DISK}"
         elif any(word in text for word in ("malformed", "not a database")):
             mend = "Restore it from a backup, or move it away to start with an empty history."
         else:

@@ -49,6 +49,28 @@ def test_connections_that_create_the_store_in_the_same_instant_all_get_it(tmp_pa
             assert list(pool.map(create, [root] * 8)) == [[(len(MIGRATIONS), "wal", 2)]] * 8
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it locks as on a POSIX network drive")
+def test_a_drive_without_wal_mode_is_refused(ws, monkeypatch):
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda name, **keys: connect(f"file:{name}?vfs=unix-dotfile", uri=True, **keys)
+    )
+    with pytest.raises(StoreError, match="local disk"):
+        ws.run()
+
+
+def test_a_sync_reaches_the_drive_on_macos_too(tmp_path):
+    with store.Store(tmp_path, create=True) as made:
+        assert made.query("PRAGMA fullfsync") == [(1,)]
+
+
+def test_too_old_a_sqlite_is_refused_before_anything_runs(ws, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StoreError, match=r"needs 3\.32 or later"):
+        ws.run()
+    assert not ws.server.requests
+
+
 def test_looking_and_pruning_create_no_store(ws):
     assert ws.project.runs() == ws.project.approvals() == ws.project.prune(keep=0).removed == []
     assert not (ws.root / ".orchestrator").exists()

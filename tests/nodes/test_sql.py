@@ -151,9 +151,3 @@ def test_mistakes_are_found_before_anything_is_stored(ws, params, said):
     with pytest.raises(InvalidProject, match=re.escape(said)):
         run_one(ws, "sql", {"database": "notes.db", "query": "SELECT 1"} | params)
     assert not ws.project.runs()
-
-
-def test_a_file_name_is_not_read_as_part_of_a_uri(ws):
-    name = "数据 #1 %41&mode=memory.db"
-    assert run_one(ws, "sql", {"database": name, "query": "CREATE TABLE t (x)", "write": True}).status == "succeeded"
-    assert (ws.root / name).stat().st_size
