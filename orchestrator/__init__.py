@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .plugins.shapes import Call as Call
     from .plugins.shapes import FileText as FileText
     from .plugins.shapes import Skill as Skill
+    from .plugins.workspace import Workspace as Workspace
     from .project import Project as Project
     from .project import answer as answer
     from .prompts.skill_folders import find_skills as find_skills
@@ -69,6 +70,7 @@ _HOMES = {
     ".plugins.plugin": ("Plugin",),
     ".observer": ("Observer",),
     ".plugins.check": ("Check",),
+    ".plugins.workspace": ("Workspace",),
     ".plugins.context": ("Context", "Rejected", "Skipped"),
     ".plugins.node_type": ("Doc", "node"),
     ".project": ("Project", "answer"),

@@ -6,34 +6,56 @@ import re
 import threading
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from io import StringIO
 from pathlib import Path
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
-from .errors import NodeError
+from .errors import NodeError, OrchestratorError
 from .text import read_definition
 from .values import Json, dumps, plain
 
 # Anything shorter is taken for a placeholder, whose scrubbing would eat ordinary words.
 SHORTEST = 8
 REFERENCE = re.compile(r"\$\{\s*secret\.(\w+)\s*\}")
+MASKED = "[secret:"
+_MASK = re.compile(rb"\[secret:([\w.]+)\]")
+
+# What tells a credential from a setting in `.env`. Names are matched in capitals.
+_CREDENTIAL_NAME = re.compile(
+    r"SECRET|PASSW|KEY|TOKEN|CREDENTIAL|COOKIE|HOOK|(^|_)(PASS(PHRASE|CODE)?|PWD?|AUTH|BEARER|SALT|DSN|PAT|PIN|AK|SK)(_|\d|$)"
+)
+_SETTING_NAME = re.compile(
+    r"(^|_)(MODELS?|PROVIDER|HOST|PORT|URL|URI|BASE|ENDPOINT|DOMAIN|PROXY|REGION|LANG(UAGE)?|LOCALE|TZ|(TIME)?ZONE|LEVEL"
+    r"|ENV|MODE|TYPE|FORMAT|VERSION|DIR|FOLDER|PATH|FILE|NAME|ID|BRANCH|HEADER|KEYWORDS?|TOKENS|TOKENIZER|TIMEOUT|TTL)$"
+)
+_PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
+_KEY_IN_URL = re.compile(r"hook|[?&;]\w*(key|token|sig|secret|password|pwd)\w*=", re.IGNORECASE)
+_RANDOM = re.compile(r"(?=[^\W_]{16})([a-z]*\d+[a-z]+){2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-|PRIVATE KEY", re.I | re.A)
 
 
 def mask(name: str) -> str:
-    return f"[secret:{name}]"
+    return f"{MASKED}{name}]"
 
 
 class Secrets:
-    """The environment, then the project's `.env`. A secret is scrubbed from the moment it is looked up."""
+    """The environment, then the project's `.env`.
+
+    A secret is scrubbed from the moment it is looked up. What is plainly a credential in `.env` is from the start.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._lock = threading.Lock()
         self.names: set[str] = set()  # of those that have been looked up
-        self._known: set[str] = set()
+        self._known: dict[str, str] = {}  # each value's name
+        self._presumed: set[str] = set()  # the values that nobody has named yet
         self._masks: list[tuple[str, str]] = []
+        for name, value in self._listed():
+            if _is_credential(name, value) and not _is_word(value):
+                self.conceal(name, value)
+                self._presumed.add(value)
 
     def find(self, name: str) -> str | None:
         value = os.environ.get(name) or self._dotenv.get(name)
@@ -56,12 +78,44 @@ class Secrets:
         if len(value) < SHORTEST:
             return
         with self._lock:
-            if value not in self._known:
-                self._known.add(value)
-                masks = {*self._masks, *((form, mask(name)) for form in _forms(value) if len(form) >= SHORTEST)}
-                self._masks = sorted(masks, key=lambda pair: (-len(pair[0]), pair))
+            if value not in self._known or value in self._presumed:
+                self._presumed.discard(value)
+                self._known[value] = name
+                masks = dict(self._masks) | {form: mask(name) for form in _forms(value) if len(form) >= SHORTEST}
+                self._masks = sorted(masks.items(), key=lambda pair: (-len(pair[0]), pair))
+
+    def doubtful(self) -> dict[str, str]:
+        """The other values of `.env` that may be private: too unsure to take out of a run's data, but not to share."""
+        return {
+            name: value
+            for name, value in self._listed()
+            if value not in self._known
+            and (_is_credential(name, value) or _RANDOM.search(value) or not _is_setting(name, value))
+        }
+
+    def scrub_bytes(self, data: bytes) -> bytes:
+        if not self._masks:
+            return data
+        return self.scrub(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    def unmask(self, data: bytes, like: bytes | None = None) -> bytes:
+        """With the secrets in place of their names. Given `like`, only those that it holds, as it spells them."""
+
+        def value(found: re.Match[bytes]) -> bytes:
+            name = found[1].decode()
+            forms = [value for value, one in self._known.copy().items() if one == name]
+            if like is None:
+                forms.insert(0, self.find(name) or "")
+            else:
+                forms += (form for form, replacement in self._masks if replacement == mask(name))
+            spelt = (form.encode(errors="surrogateescape") for form in forms if form)
+            return next((form for form in spelt if like is None or form in like), found[0])
+
+        return _MASK.sub(value, data)
 
     def scrub(self, text: str) -> str:
+        if len(text) < SHORTEST:
+            return text
         for form, replacement in self._masks:
             if form in text:
                 text = text.replace(form, replacement)
@@ -102,6 +156,14 @@ class Secrets:
             first = first if start < 0 else start
         return first
 
+    def _listed(self) -> Iterator[tuple[str, str]]:
+        with suppress(OrchestratorError):  # a look-up reports an `.env` that cannot be read
+            for name, value in self._dotenv.items():
+                if value and len(value) >= SHORTEST:
+                    yield name, value
+                    if (found := _PASSWORD_IN_URL.search(value)) and len(password := unquote(found[1])) >= SHORTEST:
+                        yield f"{name}.password", password
+
     @cached_property
     def _dotenv(self) -> Mapping[str, str | None]:
         path = self._root / ".env"
@@ -110,6 +172,22 @@ class Secrets:
         from dotenv import dotenv_values
 
         return dotenv_values(stream=StringIO(read_definition(path, ".env")), interpolate=False)
+
+
+def _is_credential(name: str, value: str) -> bool:
+    if "://" in value and (_PASSWORD_IN_URL.search(value) or _KEY_IN_URL.search(value) or _RANDOM.search(value)):
+        return True
+    name = name.upper()
+    return not _SETTING_NAME.search(name) and bool(_CREDENTIAL_NAME.search(name) or _RANDOM.search(value))
+
+
+def _is_setting(name: str, value: str) -> bool:
+    return bool(_SETTING_NAME.search(name.upper())) or _is_word(value)
+
+
+def _is_word(value: str) -> bool:
+    """As in PASSWORD=postgres, whose scrubbing would change ordinary text."""
+    return value.isalpha() and len(value) < 16 and value[1:] == value[1:].lower()
 
 
 def _forms(value: str) -> Iterator[str]:

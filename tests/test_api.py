@@ -11,7 +11,7 @@ import orchestrator
 def test_the_public_names_are_these():
     assert set(orchestrator.__all__) == {
         *("Project", "RunResult", "Plan", "Question", "Observer", "answer"),
-        *("node", "Context", "Check", "FileText", "Rejected", "Skipped", "Call", "Doc", "Plugin"),
+        *("node", "Context", "Check", "FileText", "Rejected", "Skipped", "Call", "Doc", "Plugin", "Workspace"),
         *("Json", "Duration", "as_text", "parse_json", "schema_checker", "estimate_tokens", "missing_extra", "suggest"),
         *("html_text", "check_office_file"),
         *("find_skills",),

@@ -1,10 +1,13 @@
-from typing import Annotated, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from pydantic import Field
 
 from orchestrator import Check, Context, Doc, Json, NodeError, as_text, node
 
 from ..processing.llm import MaxTokens, ModelName, Temperature
+
+if TYPE_CHECKING:
+    from .loop import Loop
 
 Settings = dict[str, Json] | None
 
@@ -31,7 +34,7 @@ def _check(check: Check) -> None:
     check_agent(check)
 
 
-@node("agent", version="1", cooperative=True, check=_check)
+@node("agent", version="1", cooperative=True, remote=True, allowance="max_steps", check=_check)
 def agent(
     ctx: Context,
     template: Annotated[str | None, Doc("The goal, as a file of prompt_templates/. Give this or `prompt`.")] = None,
@@ -72,8 +75,9 @@ def agent(
     from .rules import Rules
     from .states import Machine
     from .wording import say
-    from .workspace import Workspace
 
+    if isinstance(bookmarked := ctx.skip_to_bookmark(), Loop):
+        return _finished(bookmarked.copy(ctx), max_steps)
     if template is not None:
         rendered = ctx.render(template, vars or {})
         prompt, system = rendered["text"], rendered["system"] if system is None else system
@@ -87,7 +91,7 @@ def agent(
     size = ctx.context_window(model) or ASSUMED_WINDOW
     wire = Native() if (tool_calling or ctx.tool_calling(model)) == "native" else ByJson()
     machine, results = Machine(states, state), Results(ctx, sizes, model, size)
-    folder = None if workspace is None else Workspace(ctx, workspace)
+    folder = None if workspace is None else ctx.workspace(workspace)
     kit, guards = Kit(ctx, workspace, skills, machine, results), Rules(ctx, rules or (), model)
     kit.add(tools or ())
     if skill is not None:
@@ -100,10 +104,15 @@ def agent(
     window.recall(earlier)
     sampling = {"model": model, "temperature": temperature, "max_tokens": max_tokens}
     facts = "" if memory is None else as_text(memory)
-    loop = Loop(harness, window, wire, results, limits, system or say("system"), prompt, facts, sampling)
+    loop = Loop(harness, window, wire, results, limits, system or say("system"), prompt, facts, sampling, earlier)
+    return _finished(loop, max_steps)
+
+
+def _finished(loop: "Loop", max_steps: int) -> Finished:
     text, data = loop.run(max_steps)
-    if folder:
-        folder.keep()
-    turn = [{"role": "user", "content": prompt}, {"role": "assistant", "content": text}]
-    calls = [one | {key: guards.hidden(one[key]) for key in ("arguments", "result")} for one in harness.calls]
-    return {"text": text, "data": data, "state": machine.state, "calls": calls, "history": earlier + turn}
+    harness = loop.harness
+    if harness.workspace:
+        harness.workspace.close()
+    history = [*loop.history, {"role": "user", "content": loop.goal}, {"role": "assistant", "content": text}]
+    calls = [one | {key: harness.rules.hidden(one[key]) for key in ("arguments", "result")} for one in harness.calls]
+    return {"text": text, "data": data, "state": harness.machine.state, "calls": calls, "history": history}

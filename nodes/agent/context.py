@@ -1,7 +1,7 @@
 """What goes into a request, and what leaves it as the window fills."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestrator import Json, NodeError, as_text, estimate_tokens, preview
 
@@ -30,6 +30,9 @@ class Window:
         self._most = int((size - reserve) * 0.9)  # since the count is an estimate
         self._turns: list[Turn] = []
         self._folded: dict[str, list[str]] = {"conversation": [], "work": []}
+
+    def collections(self) -> list[object]:
+        return [self._turns, *self._folded.values()]
 
     def recall(self, history: Sequence[Message]) -> None:
         starts = [at for at, message in enumerate(history) if not at or message["role"] == "user"]
@@ -95,10 +98,9 @@ class Window:
         stub = f"[left out for lack of room; source_id: {largest and largest.source_id}; use open_source]"
         if not largest or not turn.reply or len(largest.shown) <= len(stub):
             return False
-        largest.shown = stub
         self._results.withheld.add(largest.source_id)
         self._turns.pop()
-        self.add(turn.reply, turn.attempts)
+        self.add(turn.reply, [replace(one, shown=stub) if one is largest else one for one in turn.attempts])
         return True
 
 

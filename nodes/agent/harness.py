@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from orchestrator import Context, Json, NodeError
+from orchestrator import Context, Json, NodeError, Workspace
 
 from .attempts import Attempt, Refused
 from .confirmation import Person
@@ -15,7 +15,6 @@ from .replies import checked
 from .rules import Rules
 from .states import Machine
 from .toolbox import Helper, Offer, Tool
-from .workspace import Workspace
 
 
 @dataclass

@@ -1,12 +1,14 @@
 """Model, tools, model, until done.
 
-It starts again from its top after every wait, so all that it does follows from its parameters and recorded effects.
+It starts again after every wait, so all that it does follows from its parameters and recorded effects. Within one
+process it starts from a copy of itself at the top of the step, since going through all earlier steps is quadratic.
 """
 
 from collections.abc import Mapping, Sequence
+from copy import copy, deepcopy
 from dataclasses import dataclass
 
-from orchestrator import Json, NodeError
+from orchestrator import Context, Json, NodeError
 
 from .attempts import Attempt
 from .context import Window
@@ -28,10 +30,20 @@ class Loop:
     goal: str
     memory: str
     sampling: Mapping[str, Json]
+    history: Sequence[dict[str, str]]
+
+    def copy(self, ctx: Context) -> "Loop":
+        """What is in the collections named here never changes once it is there, so the copies share it."""
+        harness = self.harness
+        grown = [harness.calls, harness.kit.tools, harness.machine.states, harness.rules.specs, self.history]
+        grown += [*self.window.collections(), *self.results.collections(), *harness.loops.collections()]
+        return deepcopy(self, {id(harness.ctx): ctx} | {id(one): copy(one) for one in grown})
 
     def run(self, max_steps: int) -> tuple[str, Json]:
         harness, machine = self.harness, self.harness.machine
-        for harness.turn in range(1, max_steps + 1):
+        while harness.turn < max_steps:
+            harness.ctx.bookmark(self.copy(harness.ctx))
+            harness.turn += 1
             machine.drive("planning")
             reply, state = self._ask(), machine.state
             attempts = self.wire.read(reply, harness.schema)

@@ -24,6 +24,9 @@ class Loops:
         self._failures: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         self._last_fault: dict[str, str] = {}
 
+    def collections(self) -> list[object]:
+        return [*self._weights.values(), self._batches, self._last_turn, self._outcomes]
+
     def require(self, tool: str) -> None:
         if tool in self.frozen:
             raise Refused("loops", f"{tool} is frozen: {self.frozen[tool]}. Go on without it.")

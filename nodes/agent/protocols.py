@@ -54,8 +54,9 @@ class Native:
             return _exchange(reply["text"], attempts[0].shown)
         # Servers refuse a history whose arguments are not an object.
         calls = [
-            {"id": one.id, "name": one.tool, "arguments": as_text(one.arguments if type(one.arguments) is dict else {})}
-            for one in attempts
+            # With the reply's other keys: Gemini wants back the signature that came with a call.
+            {**call, "id": one.id, "name": one.tool, "arguments": as_text(_as_object(one.arguments))}
+            for call, one in zip(reply["tool_calls"], attempts, strict=True)
         ]
         said = {"role": "assistant", "content": reply["text"], "reasoning": reply["reasoning"], "tool_calls": calls}
         return [said, *({"role": "tool", "tool_call_id": one.id, "content": one.shown} for one in attempts)]
@@ -91,6 +92,10 @@ class ByJson:
     def messages(self, reply: Mapping[str, Json], attempts: Sequence[Attempt]) -> list[Message]:
         [attempt] = attempts
         return _exchange(reply["text"], f"Result of {attempt.tool}: {attempt.shown}" if attempt.id else attempt.shown)
+
+
+def _as_object(arguments: Json) -> Json:
+    return arguments if type(arguments) is dict else {}
 
 
 def _exchange(said: str, answered: str) -> list[Message]:

@@ -32,6 +32,9 @@ class Results:
         self._sources: dict[str, Source] = {}
         self.withheld: set[str] = set()  # the sources of which the model does not see all
 
+    def collections(self) -> list[object]:
+        return [self._sources, self.withheld]
+
     def show(self, attempt: Attempt) -> None:
         attempt.source_id = name = f"r{len(self._sources) + 1}"
         source, rest = self._source(attempt)

@@ -112,6 +112,8 @@ def tools_of(ctx: Context, spec: ToolSpec, workspace: str | None) -> Iterator[To
         return
     if spec.plugin == "python":
         described = ctx.describe_function(fixed["function"])
+        # One that takes `ctx` acts through it, where each effect is guarded by itself.
+        fixed = {"irreversible": spec.effects in (None, "acts") and not described.get("takes_context")} | fixed
     elif spec.plugin == "workflow":
         described = ctx.describe_workflow(fixed["name"])
     else:
@@ -136,8 +138,6 @@ def require_workspace(spec: ToolSpec, has_workspace: bool) -> None:
 
 def _defaults(spec: ToolSpec, workspace: str | None) -> dict[str, Json]:
     require_workspace(spec, workspace is not None)
-    if spec.plugin == "python":
-        return {"irreversible": spec.effects in (None, "acts")}
     if workspace and spec.plugin in ("list_files", "search_files"):
         return {"folder": workspace}
     return {"cwd": workspace} if workspace and spec.plugin in ("shell", "mcp") else {}

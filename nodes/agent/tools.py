@@ -1,11 +1,10 @@
 """Node types that are made to be an agent's tools, and work as nodes too."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, TypedDict
 
-from orchestrator import Check, Context, Doc, Duration, Json, NodeError, PermissionDenied, as_text, missing_extra, node
+from orchestrator import Context, Doc, Json, NodeError, PermissionDenied, node
 
 Folder = Annotated[str, Doc("Where to look.")]
 Glob = Annotated[str, Doc("Which files, such as **/*.py.")]
@@ -70,57 +69,6 @@ def edit_file(
     if count > 1 and not everywhere:
         raise NodeError(f"`old` occurs {count} times. Give more of the text around it.")
     return {"path": ctx.write_text(path, text.replace(old, new)), "replaced": count}
-
-
-def _check_mcp(check: Check) -> None:
-    check.volatile()
-    if check.has("command") == check.has("url"):
-        check.problem("command", "mcp needs either a command or a url", "Give exactly one of the two.")
-
-
-@node("mcp", version="1", check=_check_mcp)
-def mcp(
-    ctx: Context,
-    command: Annotated[list[str] | None, Doc("The server's program and arguments, to talk over stdio.")] = None,
-    url: Annotated[str | None, Doc("The server's address, to talk over HTTP.")] = None,
-    tool: Annotated[str | None, Doc("The tool to call. Without it, the value lists the tools.")] = None,
-    arguments: Annotated[dict[str, Json] | None, Doc("The tool's arguments.")] = None,
-    env: Annotated[dict[str, Json] | None, Doc("Variables for the program, besides a minimal few.")] = None,
-    cwd: Annotated[str, Doc("The folder that the program runs in.")] = ".",
-    headers: Annotated[dict[str, str] | None, Doc("Headers for each request.")] = None,
-    request_timeout: Annotated[Duration, Doc("The longest time for connecting and answering.")] = 60,
-) -> Json:
-    """Call a tool of an MCP server. The value is its structured result, or else `{text}`."""
-    from urllib.parse import urlsplit
-
-    try:
-        from .mcp_client import Program, Site, exchange
-    except ImportError:
-        raise NodeError(missing_extra("An MCP server", "mcp")) from None
-    server: Program | Site
-    if command and not url:
-        program = ctx.permit("shell.exec", command[0])
-        if os.path.dirname(program):
-            program = os.path.join(ctx.permit("fs.read", "."), program)
-        variables = {name: as_text(value) for name, value in (env or {}).items()}
-        server = Program([program, *command[1:]], ctx.permit("fs.read", cwd), variables)
-    elif url and not command and url.lower().startswith(("http://", "https://")):
-        server = Site(url, ctx.permit("network.http", urlsplit(url).hostname or ""), headers or {})
-    else:
-        raise NodeError("mcp needs either a command, or a url that starts with http:// or https://.")
-    result = ctx.effect(
-        "mcp",
-        {"server": command or url, "tool": tool, "arguments": arguments},
-        lambda: exchange(server, tool, arguments or {}, request_timeout),
-        irreversible=tool is not None,
-        summary=f"the call of the MCP tool {tool}" if tool else "",
-        assumed={"text": "", "data": None, "is_error": False},
-    )
-    if tool is None:
-        return result
-    if result["is_error"]:
-        raise NodeError(f"{tool} failed: {result['text']}")
-    return {"text": result["text"]} if result["data"] is None else result["data"]
 
 
 @node("agent_question", version="1", cooperative=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from ..engine.planner import match_items
+from ..engine.workspace.changes import KINDS
 from ..errors import UsageError
 from ..journal import runs
 from ..journal.content import Values
@@ -226,7 +227,7 @@ class _Comparison:
 
     def _first_other_answer(self, a: _Part, b: _Part) -> str:
         for old, new in zip(a.snapshot.get("effects", ()), b.snapshot.get("effects", ()), strict=False):
-            if new["kind"] != "snapshot" and dumps(old.get("result")) != dumps(new.get("result")):
+            if new["kind"] not in KINDS and dumps(old.get("result")) != dumps(new.get("result")):
                 sources = {"chat": "the model", "question": "a person", "http": "the server", "workflow": "a call"}
                 source = sources.get(new["kind"], f"its {new['kind']} effect")
                 return f"{source} gave another answer"

@@ -12,11 +12,12 @@ from pydantic import ValidationError
 from .. import limits, text
 from ..environment import Environment
 from ..errors import NodeError, UsageError
+from ..secrets import Secrets, mask
 from ..validation import explain_all
-from ..values import plain
+from ..values import Json, dumps, plain
 from ..workflow.catalog import SUFFIXES
 from .recording import FORMAT, Portable, Recording
-from .replay import read_run
+from .replay import play, read_run
 
 _HEADING = "# A recorded run, for `orchestrator test`. Edit only `assert`; `orchestrator export` writes the rest.\n"
 _ASSERT = re.compile("^assert *:", re.MULTILINE)
@@ -53,14 +54,41 @@ def export(environment: Environment, run: str | None, path: str | os.PathLike[st
             )
         file /= f"{Path(recording.file).stem}.yaml"
     before = text.read_named(file) if file.exists() else ""
-    portable, fields = Portable(environment.root), recording.model_dump(mode="json", exclude_defaults=True)
-    document = {"format": FORMAT, "assert": _parsed(before, file).assertions if before else []}
-    document |= plain(fields, lambda one: portable.text(environment.secrets.scrub(one)))
+    assertions = _parsed(before, file).assertions if before else []
+    fields = recording.model_dump(mode="json", exclude_defaults=True)
+    fields = Portable(environment.root, scrub=environment.secrets.scrub)(fields)
+    document = {"format": FORMAT, "assert": assertions} | _without_private(environment, fields, file)
     after = _HEADING + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
     if len(after.encode()) > limits.FILE_BYTES:
         raise UsageError(f"the recording is over the limit of {limits.megabytes(limits.FILE_BYTES)}. Use less input.")
     diff = unified_diff(before.split("\n"), after.split("\n"), file.name, f"run {recording.runs[0]}", lineterm="")
     return Export(file, _parsed(after, file), after, list(diff) if before else [])
+
+
+def _without_private(environment: Environment, fields: Json, file: Path) -> Json:
+    """Less the values of `.env` that the run left in. One that its workflows or templates spell out is not private."""
+    secrets, sources = Secrets(environment.root), "\n".join(fields.get("sources", {}).values())
+    doubtful = {name: value for name, value in environment.secrets.doubtful().items() if value not in sources}
+    for name, value in doubtful.items():
+        secrets.conceal(name, value)
+    if not doubtful or (masked := plain(fields, secrets.scrub)) == fields:
+        return fields
+
+    def passes(one: Json) -> bool:
+        try:
+            return play(environment, Recording.model_validate(one, strict=False)).matches
+        except ValidationError:
+            return False
+
+    if not passes(masked) and passes(fields):
+        shown = dumps(masked)
+        names = [name for name in doubtful if mask(name) in shown]
+        raise UsageError(
+            f"the run holds the value of {', '.join(names)} from .env, and with that masked it no longer replays, so "
+            f"{file.name} was not written. If it is private, take it out of the inputs and run again. If not, move "
+            "it from .env to the environment."
+        )
+    return masked
 
 
 def load(file: Path) -> Recording:

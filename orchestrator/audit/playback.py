@@ -24,6 +24,7 @@ from .recording import WORDING, Portable, RecordedEffect, RecordedNode, Recordin
 
 # What a node learns through these is not recorded, and differs from one machine to the next.
 _UNRECORDED = ("permit", "secret", "storage")
+_ON_DISK = ("on_failure", "open_workspace", "watch", "record_changes", "close_workspace")  # so a replay does without
 _NO_RESULT = "this call is not in the recording, so it has no result here."
 
 
@@ -84,7 +85,7 @@ class _Caller(Caller):
             return str(playback.tape.scratch)
         if operation == "shell":  # past the search for the program and its folder
             return self.gateway.perform(Intent("shell", Nature.READ, dict(arguments), lambda _: None))
-        return None if operation == "on_failure" else super().request(operation, arguments, perform)
+        return None if operation in _ON_DISK else super().request(operation, arguments, perform)
 
 
 class Playback(Execution):
@@ -159,10 +160,10 @@ class Playback(Execution):
             self.diverge(Divergence(job.path, "it is executed now, but the recording has no value for it"))
         self.compare("its parameters differ", self.inputs, recorded.inputs)
         for use in job.run.catalog.changed(recorded.uses) if not self.gateway.effects else ():
-            message = f"{use} changed, but the node is not `pure`, so its code is not run"
+            message = f"{use} changed, but its node is not `pure`, so its code is not run"
             if use.startswith(WORDING) and not self.tape.live:
                 self.diverge(Divergence(job.path, message), [use])
-            job.run.notice(f"{job.path}: {message}.")
+            job.run.notice(f"{message}.")  # with no path, so that it is said once for all items and calls
         value = self._end_as(recorded)
         self.snapshot["origin"] = "reused"
         return value

@@ -1,12 +1,13 @@
 """A finished run as plain data that needs no journal: what a replay runs against, and what an export holds."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from ..engine.workspace.changes import KINDS
 from ..errors import UsageError
 from ..journal.content import Values
 from ..journal.history import Record
@@ -128,7 +129,11 @@ def _effects(snapshot: Snapshot, values: Values) -> Iterator[RecordedEffect]:
     reminders = set(map(reminder_of, questions))
     for at, effect in latest.values():
         kind, request = effect["kind"], values.unpack(effect.get("request"))
-        if kind == "note" or not effect.keys() & {"result", "error"} or (kind == "question" and "act" in request):
+        if (
+            kind in ("note", *KINDS)
+            or not effect.keys() & {"result", "error"}
+            or (kind == "question" and "act" in request)
+        ):
             continue
         is_reminder = kind == "workflow" and any(call.get("name") in reminders for call in request.get("calls", ()))
         is_carried = kind == "question" and effect["run"] != snapshot.get("run")
@@ -150,7 +155,8 @@ def _tokens(effect: Effect) -> tuple[int, int] | None:
 class Portable:
     """Rewrites what belongs to one machine or one run, so that values can be shared and compared."""
 
-    def __init__(self, root: Path, runs: list[str] | None = None) -> None:
+    def __init__(self, root: Path, runs: list[str] | None = None, scrub: Callable[[str], str] = str) -> None:
+        self._scrub = scrub
         self._names = dict.fromkeys(runs or (), "<run>")
         for folder, name in ((Path.home(), "~"), (Path.home().resolve(), "~"), (root, "<project>")):
             if folder != folder.parent:
@@ -166,6 +172,7 @@ class Portable:
         )
 
     def text(self, text: str) -> str:
+        text = self._scrub(text)
         if not any(name in text for name in self._names):
             return text
         return self._pattern.sub(lambda found: self._names[found[0]], text)

@@ -67,7 +67,7 @@ def read_run(environment: Environment, run: str | None) -> Recording:
 
 def play(environment: Environment, recording: Recording, *, live: bool = False) -> Replay:
     launch = _launch(environment, recording)
-    run_id, portable = recording.runs[0], Portable(environment.root, recording.runs)
+    run_id, portable = recording.runs[0], Portable(environment.root, recording.runs, environment.secrets.scrub)
     row = RunRow(0, run_id, recording.workflow, None, run_id, "running", 0, 0, 0, total([]), None)
     with TemporaryDirectory() as scratch, Store(Path(scratch)) as store:
         tape, values = Tape(recording, portable, Path(scratch), live), Values(store, environment.secrets.scrub)
@@ -105,7 +105,7 @@ def play(environment: Environment, recording: Recording, *, live: bool = False) 
     return Replay(run_id, recording.workflow, divergences, nodes, given, outputs, trajectories, spent, notices)
 
 
-class _Names(Secrets):
+class Names(Secrets):
     """Each secret reads as the journal has it, whether or not it is set here."""
 
     def __init__(self, root: Path, real: Secrets) -> None:
@@ -120,7 +120,7 @@ class _Names(Secrets):
         return self._real.scrub(text)
 
 
-class _Unchecked(Permissions):
+class Unchecked(Permissions):
     """A write is the one effect that needs a path from the permissions in order to be looked up."""
 
     def write(self, path: str) -> Path:
@@ -130,7 +130,7 @@ class _Unchecked(Permissions):
 def _launch(environment: Environment, recording: Recording) -> Launch:
     launcher, root = Launcher(environment, Settings()), environment.root
     catalog = launcher.catalog()
-    catalog.secrets, catalog.permissions = _Names(root, environment.secrets), _Unchecked(root, {})
+    catalog.secrets, catalog.permissions = Names(root, environment.secrets), Unchecked(root, {})
     for file, node, override in recording.overrides:
         catalog.override(file, node, override)
     declared = catalog.reader(recording.file).inputs

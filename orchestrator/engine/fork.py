@@ -1,6 +1,6 @@
 """Executing a node again from one of its steps. A step is a model call, with the effects up to the next one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..journal import acts
@@ -14,6 +14,7 @@ from .gateway import Gateway, Intent, Nature
 from .job import Halt, Job
 from .planner import Fork
 from .request import Request
+from .workspace.changes import CHANGE, WATCH
 
 
 def replies(snapshot: Snapshot) -> list[Effect]:
@@ -29,6 +30,9 @@ class Forked(Execution):
         assert fork and job.past
         self.gateway = _Keeping(job, effects, fork, job.past, self.parts)
         snapshot["keeps"] = "never"  # its parameters alone would not have given this value
+        past, dropped = job.past.get("effects", []), replies(job.past)[fork.step :]
+        cut = next((at for at, effect in enumerate(past) if dropped and effect is dropped[0]), len(past))
+        self.sides = past[:cut], past[cut:]  # the recorded effects that it keeps, and those that it drops
 
 
 class _Keeping(Gateway):
@@ -39,11 +43,28 @@ class _Keeping(Gateway):
     ) -> None:
         super().__init__(job, effects, continues=False)
         self._fork, self._parts, self._past_parts, self._replies = fork, parts, job.parts(past), replies(past)
-        self._past = {effect["key"]: effect for effect in past.get("effects", ()) if effect["state"] == "done"}
+        # A rollback discards all of a node's calls, but only those whose own writes it undid have to be made again.
+        undone = {step.partition("/")[0] + "/" for step, part in self._past_parts.items() if "rolled_back" in part}
+        self._past = {
+            effect["key"]: effect | Effect(state="done")
+            for effect in past.get("effects", ())
+            if effect["state"] == "done"
+            or (effect["kind"] == "workflow" and "result" in effect and effect["note"] not in undone)
+        }
+        self._is_altered = False  # a call since the workspace was last scanned was made anew
 
     def rewind(self) -> None:
         super().rewind()
         self._step = 0
+
+    def bookmark(self) -> Callable[[], None]:
+        skip_effects, step = super().bookmark(), self._step
+
+        def skip() -> None:
+            skip_effects()
+            self._step = step
+
+        return skip
 
     def perform(self, intent: Intent) -> Json:
         if intent.kind == "chat":
@@ -60,7 +81,10 @@ class _Keeping(Gateway):
         kept = None
         if self._step <= self._fork.step and key not in self._latest:
             kept = self._replies[self._step - 1] if intent.kind == "chat" else self._past.get(key)
-        if not kept:
+        if intent.kind == WATCH:  # always made, since it is not yet known whether the call after it is kept
+            kept, self._is_altered = None, False
+        if not kept or (intent.kind == CHANGE and self._is_altered):
+            self._is_altered |= intent.kind == "workflow"
             return super()._anew(intent, key, request)
         effect = kept | Effect(key=key, request=request)
         if intent.kind == "workflow":

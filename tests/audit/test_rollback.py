@@ -5,7 +5,6 @@ from unittest.mock import patch
 import pytest
 
 from orchestrator import StoreError, UsageError
-from tests.nodes.agent.scripting import call, prepare, script
 from tests.scripted_server import Raw
 from tests.workspace import llm, node, origins
 
@@ -87,13 +86,17 @@ def test_a_reused_node_wrote_nothing(ws):
     assert (undo(ws), ws.read("f.txt")) == ({}, "new")
 
 
-def test_old_content_that_lost_a_secret_is_never_written_back(ws):
+@pytest.mark.parametrize("old", [b"key: fictional-key-123", b"\xff key: fictional-key-123"])
+def test_old_content_that_held_a_secret_comes_back_only_while_the_secret_is_the_same(ws, old):
     ws.write(".env", "KEY=fictional-key-123")
-    ws.write("had.txt", "key: fictional-key-123")
+    file = ws.write("had.txt", old)
     ws.workflow(write("a", "had.txt"), write("b", "has.txt", "${secret.KEY}"))
     ws.run()
+    ws.edit(".env", "123", "456")
     had, has = ws.project.rollback("flow", partial=True)["files"]
     assert ("held a secret" in had["reason"], ws.read("had.txt"), has["action"]) == (True, "new", "delete")
+    ws.edit(".env", "456", "123")
+    assert (undo(ws), file.read_bytes()) == ({"had.txt": "restore"}, old)
 
 
 def test_today_s_permissions_hold(ws, tmp_path):
@@ -153,12 +156,3 @@ def test_a_resume_writes_again_also_inside_a_sub_workflow(ws):
     assert undo(ws) == {"f.txt": "delete"}
     assert (ws.project.resume().status, ws.read("f.txt")) == ("succeeded", "new")
     assert (undo(ws), ws.project.verify()["ok"]) == ({"f.txt": "delete"}, True)
-
-
-def test_an_agent_s_writes_are_undone_and_its_commands_are_listed(ws):
-    ws.write("work/a.txt", "old")
-    tools = ["write_file", script("touch", "open('b.txt', 'w')")]
-    prepare(ws, call("write_file", path="a.txt", content="new"), call("touch"), "done", tools=tools, workspace="work")
-    ws.run()
-    command, change = ws.project.rollback("flow")["cannot_undo"]
-    assert (ws.read("work/a.txt"), "open(" in command["what"], "work/b.txt" in change["what"]) == ("old", True, True)

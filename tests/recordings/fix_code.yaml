@@ -332,14 +332,6 @@ nodes:
       tokens:
       - 974
       - 37
-    - kind: snapshot
-      request:
-        workspace: repo
-        call: 1
-        only: null
-      result:
-      - 2ef01e47e3ed0d28
-      - 000000.before
     - kind: workflow
       request:
         calls:
@@ -362,13 +354,6 @@ nodes:
             shell.exec: null
             network.http: []
       prefix: /
-    - kind: changes
-      request:
-        workspace: repo
-        call: 1
-        only: null
-      result:
-      - calc.py
     - kind: chat
       request:
         model: default
@@ -545,21 +530,13 @@ nodes:
       tokens:
       - 1041
       - 14
-    - kind: snapshot
-      request:
-        workspace: repo
-        call: 2
-        only: null
-      result:
-      - 2ef01e47e3ed0d28
-      - 000001.before
     - kind: workflow
       request:
         calls:
         - plugin: python
           name: run_checks
           params:
-            irreversible: true
+            irreversible: false
             function: workflows/shared/repository.py:run_checks
             args:
               repo: repo
@@ -581,24 +558,6 @@ nodes:
             shell.exec: null
             network.http: []
       prefix: ~2/
-    - kind: changes
-      request:
-        workspace: repo
-        call: 2
-        only: null
-      result:
-      - .pytest_cache
-      - .pytest_cache/.gitignore
-      - .pytest_cache/CACHEDIR.TAG
-      - .pytest_cache/README.md
-      - .pytest_cache/v
-      - .pytest_cache/v/cache
-      - .pytest_cache/v/cache/nodeids
-      - .ruff_cache
-      - .ruff_cache/.gitignore
-      - .ruff_cache/0.17.8
-      - .ruff_cache/0.17.8/6144036765911220808
-      - .ruff_cache/CACHEDIR.TAG
     - kind: chat
       request:
         model: default
@@ -782,7 +741,7 @@ nodes:
           - pytest
           - -q
       function: workflows/shared/repository.py:run_checks
-      irreversible: true
+      irreversible: false
     effects:
     - kind: shell
       request:

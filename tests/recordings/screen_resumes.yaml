@@ -1127,7 +1127,7 @@ nodes:
         - plugin: python
           name: send_letter
           params:
-            irreversible: true
+            irreversible: false
             function: workflows/shared/screening.py:send_letter
             args:
               to: alex@example.com
@@ -1593,7 +1593,7 @@ nodes:
         path: out/screening/REQ-1001/letters/alex-example.md.eml
         smtp: {}
       function: workflows/shared/screening.py:send_letter
-      irreversible: true
+      irreversible: false
     effects:
     - kind: write_file
       request:

@@ -3,10 +3,8 @@
 import json
 import os
 import re
-import shutil
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
@@ -17,10 +15,12 @@ from ... import documents, limits, text
 from ...errors import NodeError, missing_extra, suggest
 from ...paths import node_of
 from ...plugins.permissions import Permissions
+from ...secrets import MASKED, Secrets
 from ...sources import project_path
 from ...values import Json, digest, dumps, plain, preview
 from ..gateway import Intent, Nature
 from ..run import Run
+from ..workspace.entries import held, replace_file
 from .plugin import notice
 
 if TYPE_CHECKING:
@@ -85,7 +85,8 @@ def read_text(caller: "Caller", path: str, default: str | None, extract: bool = 
 
 
 def read_bytes(caller: "Caller", path: str) -> Json:
-    return _read_one(caller, "read_bytes", path, lambda data: b64encode(data).decode(), True)
+    scrub = caller.job.run.catalog.secrets.scrub_bytes  # afterwards, it would break the base64
+    return _read_one(caller, "read_bytes", path, lambda data: b64encode(scrub(data)).decode(), True)
 
 
 def write_file(caller: "Caller", path: str, **content: str) -> Json:
@@ -103,14 +104,19 @@ def write_file(caller: "Caller", path: str, **content: str) -> Json:
     if other[0] != mine[0] and other[1] != mine[1]:
         raise NodeError(f"{other[0]} wrote {name} too, and one would be lost. Put ${{index}} in the path.")
     caller.keep_at_most("never")
-    request = {"path": name, **content}
+    secrets = run.catalog.secrets
+
+    def whole() -> bytes:
+        """A file that was read, edited and written back keeps the secrets that were scrubbed on the way."""
+        return secrets.unmask(data, _optional(real, name) or b"") if MASKED.encode() in data else data
+
     return caller.gateway.perform(
         Intent(
             "write_file",
             Nature.CHANGE,
-            request,
-            lambda _: replace_file(real, name, data),
-            lambda _: _before(real, name, data),
+            {"path": name, **content},
+            lambda _: replace_file(real, name, whole()),
+            lambda _: _before(real, name, whole(), secrets),
         )
     )
 
@@ -228,32 +234,9 @@ def _list(permissions: Permissions, folder: str, glob: list[str], exclude: list[
     return paths
 
 
-def _before(real: Path, name: str, new: bytes) -> Json:
+def _before(real: Path, name: str, new: bytes, secrets: Secrets) -> Json:
     """The digests are of the real bytes, since the journal has contents with their secrets scrubbed."""
     note = {"written": _fingerprint(new), "new_folders": sum(not folder.exists() for folder in real.parents)}
     if (data := _optional(real, name)) is None:
         return note
-    try:
-        return note | {"digest": _fingerprint(data), "text": data.decode()}
-    except UnicodeDecodeError:
-        return note | {"digest": _fingerprint(data), "base64": b64encode(data).decode()}
-
-
-def replace_file(real: Path, name: str, data: bytes) -> str:
-    if real.exists() and not os.access(real, os.W_OK):  # which replacing it would not notice
-        raise NodeError(f"{name} is read-only. Make it writable, or write another file.")
-    temporary = real.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with open(temporary, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(real, temporary)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, real)
-    except OSError as error:
-        with suppress(OSError):
-            temporary.unlink()
-        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.") from None
-    return name
+    return note | {"digest": _fingerprint(data), **held(data, secrets)}

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from ...errors import NodeError, NotDelivered
 from ...values import Json, copy
 from ..gateway import Intent, Nature
+from ..planner import Mode
+from ..workspace.changes import KINDS
 
 if TYPE_CHECKING:
     from ..caller import Caller
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["config", "effect", "notice", "permit", "storage"]
 
 # The engine and the read models give these kinds a meaning.
-_RESERVED = ("chat", "embed", "note", "question", "unseen", "workflow", "write_file")
+_RESERVED = ("chat", "embed", "note", "question", "unseen", "workflow", "write_file", *KINDS)
 
 
 def effect(
@@ -30,7 +32,17 @@ def effect(
     acts = irreversible and not caller.job.frame.repeatable
     caller.keep_at_most("never" if acts else "briefly")
     nature = Nature.IRREVERSIBLE if acts else Nature.REPLY
-    intent = Intent(kind, nature, request, lambda _: perform(), summary=summary or kind, assumed=assumed)
+
+    def act(_: object) -> Json:
+        """A function makes effects of its own. If a rerun may make the whole call, it does not ask about each."""
+        job, before = caller.job, caller.job.directive
+        job.directive = before.at_least(Mode.FRESH) if acts else before
+        try:
+            return perform()
+        finally:
+            job.directive = before
+
+    intent = Intent(kind, nature, request, act, summary=summary or kind, assumed=assumed)
     return caller.gateway.perform(intent)
 
 
@@ -58,4 +70,7 @@ def storage(caller: "Caller") -> str:
 
 
 def notice(caller: "Caller", text: str) -> None:
-    caller.job.run.notice(f"{caller.job.path}: {text}")
+    run, said = caller.job.run, f"{caller.job.path}: {text}"
+    if said not in run.notices:
+        caller.execution.snapshot.setdefault("notices", []).append(run.catalog.secrets.scrub(text))
+    run.notice(said)

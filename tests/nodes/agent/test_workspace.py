@@ -93,7 +93,7 @@ def test_what_a_person_changes_during_a_wait_survives_the_restoring(ws):
     assert run(ws, *calls, DOWN, tools=[*FILES, tool("send")], workspace="repo").status == "waiting"
     ws.write("repo/a.txt", "mine")
     ws.write("repo/b.txt", "mine too")
-    assert "someone else may have changed them: a.txt" in ws.project.approve().notices[-1]
+    assert "someone else may have changed them: repo/a.txt" in ws.project.approve().notices[-1]
     assert contents(ws) == {"a.txt": b"mine", "b.txt": b"mine too"}
 
 
@@ -133,5 +133,5 @@ name = input(); open('../' + name, 'w').close(); meet('../good', '../bad')
 open(name, 'w').write(name); meet('good', 'bad')"""
     make = script("make", code, parameters={"properties": {"stdin": {"type": "string"}}}, timeout=60)
     prepare(ws, prompt="${item}", tools=[make], workspace="repo", keys={"foreach": ["good", "bad"]})
-    assert "may have changed them: bad, good" in ws.cli("run", "flow").text
+    assert "may have changed them: repo/bad, repo/good" in ws.cli("run", "flow").text
     assert contents(ws)["good"] == b"good"
