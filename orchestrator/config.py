@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -14,6 +14,9 @@ from .secrets import REFERENCE, Secrets
 from .text import read_definition
 from .validation import Strict, read_model
 from .values import Json
+
+if TYPE_CHECKING:
+    from .engine.cluster.settings import Dask
 
 FILE = "orchestrator.yaml"
 # Workers mostly wait on models, so their number has nothing to do with the number of cores.
@@ -54,9 +57,14 @@ class Tracing(Strict):
     timeout: Annotated[float, Field(gt=0, le=60)] = 2
 
 
-class Settings(Strict):
-    """Models, serving and traces are read by themselves, so that a project with none does not pay for their schema."""
+def _as_cluster(value: Json) -> Json:
+    return {"address": value} if isinstance(value, str) else value or None
 
+
+class Settings(Strict):
+    """The parts that are plain mappings here are read by themselves, so a project pays only for those it has."""
+
+    dask: Annotated[dict[str, Json] | None, BeforeValidator(_as_cluster)] = None
     models: dict[str, Json] | None = None
     permissions: Grants | None = None
     plugins: Annotated[dict[str, dict[str, Json] | None], BeforeValidator(_by_name)] = Field({})
@@ -75,6 +83,7 @@ class Config:
         self.permissions: dict[str, list[str]] = {}
         self.plugins: dict[str, dict[str, Json] | None] = {}
         self.skills: list[str] = []
+        self.dask: Dask | None = None
         self.traces: Tracing | None = None
         self.serve: dict[str, Json] | None = None  # as written, at ("serve",) in the document
         self.document: Document | None = None
@@ -95,6 +104,10 @@ class Config:
             if settings.traces is not None:
                 _check_expressions(settings.traces, document, ("traces",))
                 self.traces = read_model(Tracing, settings.traces, document, ("traces",))
+            if settings.dask is not None:
+                from .engine.cluster import settings as cluster
+
+                self.dask = read_model(cluster.Dask, settings.dask, document, ("dask",))
             for name, written in (settings.models or {}).items():
                 _check_expressions(written, document, ("models", name))
                 if model := read_model(ModelConfig, written, document, ("models", name)):

@@ -18,10 +18,12 @@ from . import limits
 from .config import FILE, Config, Settings
 from .document import Document
 from .engine.cache import Cache
+from .engine.cluster.connection import connect
+from .engine.cluster.settings import Dask
 from .environment import Environment
 from .errors import InvalidProject, OrchestratorError, UsageError, missing_extra
 from .journal.store import Store
-from .launcher import unready
+from .launcher import NO_CLUSTER, unready
 from .models.config import ModelConfig
 from .models.embedded.source import DEFAULT_REPOSITORY, Repository, cache_folder
 from .models.model import RemoteModel
@@ -56,7 +58,7 @@ class Finding:
 
 
 def examine(root: Path, *, offline: bool = False) -> Iterator[Finding]:
-    """Findings as they are made. `offline` calls no model."""
+    """Findings as they are made. `offline` calls no model and no cluster."""
     with ExitStack() as stack:
         doctor = _Doctor(root, offline, stack)
         for part, check in doctor.parts():
@@ -95,6 +97,8 @@ class _Doctor:
                 lambda: [("warning", "there are none.\nName your project with -C, or: orchestrator init")],
             )
         yield from ((f"model {name}", partial(self._model, name)) for name in {"default": None, **self._models})
+        if self._settings.dask:
+            yield "cluster", self._cluster
         yield from {"secrets": self._secrets, "folders": self._folders, "extras": _extras}.items()
         yield from {"journal": partial(_journal, self._root), "cache": partial(_cache, self._root)}.items()
 
@@ -171,6 +175,24 @@ class _Doctor:
         endpoint = RemoteModel(name, config, Gates(), self.secrets.fill).endpoint(Stop()) if is_remote else None
         with closing(self._pool({name: config}, catalog.plugins)) as models:
             return list(Probe(models, name, endpoint).findings())
+
+    def _cluster(self) -> Results:
+        try:
+            settings = Dask.model_validate(self._settings.dask)
+        except ValueError:
+            return [("skipped", _UNTIL_MENDED)]
+        if settings.address in (None, "", NO_CLUSTER) or self._offline:
+            return [("skipped", f"{settings.address or 'no scheduler'} was not called")]
+        with closing(connect(settings, self._root)) as client:
+            address, threads = client.scheduler.address, client.nthreads()
+        found: list[tuple[Status, str]] = [
+            ("ok", f"{address}: workers: {len(threads)}, threads: {sum(threads.values())}")
+        ]
+        if not re.match(r"tls://|tcp://(127\.|localhost:|\[::1\])", address):
+            found.append(
+                ("warning", f"{address} is not encrypted, and secrets pass through it.\nSet up TLS, under dask.tls.")
+            )
+        return found
 
     def _secrets(self) -> Results:
         users: dict[str, list[str]] = defaultdict(list)

@@ -3,12 +3,13 @@
 import getpass
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from . import __version__, limits
+from . import __version__, limits, takeover
 from .engine import rerun as reruns
 from .engine.desk import Asker
 from .engine.handled import taken
@@ -32,6 +33,11 @@ from .workflow.graph import Workflow
 from .workflow.inputs import bind, given_paths
 from .workflow.overrides import Override
 from .workflow.schema import Budget
+
+if TYPE_CHECKING:
+    from .engine.cluster.remote import Cluster
+
+NO_CLUSTER = "off"
 
 
 @dataclass(frozen=True)
@@ -155,25 +161,44 @@ class Launcher:
     def start(self, store: Store, values: Values, launch: Launch) -> RunResult:
         """Carry out a new run or a rerun."""
         workflow, parent = launch.workflow, launch.parent.run if launch.parent else None
-        row, ownership = runs.create(store, workflow.id, parent, workflow.nodes)
-        result = None
-        try:
-            return (result := self.carry_on(store, values, launch, row))
-        finally:
-            ownership.release(for_good=result is not None and result.status == "succeeded")
+        with self._cluster(launch.catalog) as cluster:
+            row, ownership = runs.create(store, workflow.id, parent, workflow.nodes)
+            result = None
+            try:
+                return (result := self._carry_on(store, values, launch, row, cluster))
+            finally:
+                ownership.release(for_good=result is not None and result.status == "succeeded")
 
     def carry_on(self, store: Store, values: Values, launch: Launch, row: RunRow) -> RunResult:
         """Carry out a run that this process owns."""
+        with self._cluster(launch.catalog) as cluster:
+            return self._carry_on(store, values, launch, row, cluster)
+
+    def _cluster(self, catalog: Catalog) -> "AbstractContextManager[Cluster | None]":
+        written, given = self._config.dask, self._settings.dask
+        if (address := given or (written and written.address)) in (None, "", NO_CLUSTER):
+            return nullcontext()
+        from .engine.cluster.remote import Cluster
+        from .engine.cluster.settings import Dask
+
+        return closing(Cluster((written or Dask()).model_copy(update={"address": address}), catalog))
+
+    def _carry_on(
+        self, store: Store, values: Values, launch: Launch, row: RunRow, cluster: "Cluster | None"
+    ) -> RunResult:
         skipped = launch.catalog.registry.skipped.items()
         notices = (*(f'The plugin "{name}" was skipped: {reason}' for name, reason in skipped), *launch.notices)
         options = replace(launch.options, strict_subscribers=self._config.strict_subscribers)
         launch = replace(launch, options=options, notices=notices)
         self._session = session = Session(launch, store, values, row, self._observer, self._settings.ask)
+        session.run.cluster = cluster
         first = launch.own.start if launch.own else self._start(launch, values, row)
         finished = sum(map(is_over, launch.own.nodes.values())) if launch.own else 0
         by = self._settings.user or user()
         interrupted = session.execute(first | Start(budget=dict(launch.budget), user=by, finished=finished))
-        result = run_result(Record(store, values, runs.find(store, row.id)))
+        result = run_result(record := Record(store, values, runs.find(store, row.id)))
+        if row.parent and result.status == "succeeded":
+            takeover.supersede(store, record)
         result.notices.extend([*session.faults, *self._environment.close()])
         if interrupted and result.status == "interrupted":
             raise Interrupted(result)
@@ -202,6 +227,7 @@ class Launcher:
             workflow=workflow.id,
             file=workflow.file,
             nodes=[node.id for node in workflow.ordered],
+            graph=values.shelve([[node.type.name, *node.needs] for node in workflow.ordered]),
             parent=row.parent,
             now=launch.now,
             inputs=values.pack(dict(launch.inputs)),

@@ -34,7 +34,7 @@ def _check(check: Check) -> None:
         check_rules(check, [])
 
 
-@node("llm", version="1", cooperative=True, effects="reads", check=_check)
+@node("llm", version="1", cooperative=True, effects="reads", remote=True, check=_check)
 def llm(
     ctx: Context,
     template: Annotated[str | None, Doc("A file of prompt_templates/. Give this or `prompt`.")] = None,

@@ -24,6 +24,7 @@ _EXIT = {"succeeded": 0, "running": 0, "waiting": WAITING, "interrupted": INTERR
 
 how_options = options(
     click.option("--workers", type=int, metavar="N", help="The most nodes and items at once.  [default: 64]"),
+    click.option("--dask", metavar="ADDRESS", help="Use the workers of this Dask scheduler; `off` for none."),
     click.option("--max-calls", type=int, metavar="N", help="Stop, resumably, after this many model calls."),
     click.option("--max-tokens", type=int, metavar="N", help="Stop, resumably, after this many tokens."),
     click.option("--max-cost", type=float, metavar="X", help="Stop, resumably, at this cost."),
@@ -42,7 +43,7 @@ def execute(app: App, given: dict[str, Json], action: Callable[[How], RunResult]
     """Carry out `action` with the values of `how_options`, and report the run."""
     progress = Progress(app.out)
     budget = {unit: given[f"max_{unit}"] for unit in ("calls", "tokens", "cost") if given[f"max_{unit}"] is not None}
-    how = How(workers=given["workers"], budget=budget, observer=progress)
+    how = How(workers=given["workers"], dask=given["dask"], budget=budget, observer=progress)
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not given["no_ask"] and not app.out.as_json:
         from .answering import ask_in_place
 

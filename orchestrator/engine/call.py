@@ -1,6 +1,7 @@
 """One call of a node type: reused from an earlier run, taken from the cache, or executed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..journal.records import Effect, Snapshot
 from ..workflow.graph import Node
@@ -35,6 +36,10 @@ def call(job: Job, node: Node, request: Request, after: dict[str, str]) -> Steps
                 return snapshots.reused(past, "unchanged")
             reasons += changes or ([resumes] if resumes else [])
             continues = bool(resumes and not changes and directive.mode is not Mode.FRESH)
+            if changes == [f"{node.type.allowance} changed"] and directive.mode <= (
+                Mode.FORCE if resumes else Mode.CHANGED
+            ):
+                continues, job.directive = True, replace(directive, mode=Mode.CHECK)  # its calls are not changed
             if continues and "run" in past:
                 snapshot["continues"] = [*past.get("continues", ()), past["run"]]
             carried = () if directive.mode is Mode.FRESH else _carried(past, continues=continues)
@@ -52,6 +57,8 @@ def call(job: Job, node: Node, request: Request, after: dict[str, str]) -> Steps
     try:
         if shares and all(effect["kind"] == "chat" for effect in carried):  # or a hit would throw something away
             if hit := shared_results.look_up(run, key, lifetime):
+                for text in hit.get("notices", ()):
+                    run.notice(f"{job.path}: {text}")
                 return snapshot | hit | Snapshot(origin="cached", reason=f"same as in run {hit['run']}")
             carried = run.replies.pop(request.digest, carried)
         if not run.is_plan:

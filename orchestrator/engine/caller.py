@@ -39,7 +39,8 @@ class Caller:
         if self.execution.snapshot.get("keeps") != "never":
             self.execution.snapshot["keeps"] = keeps
 
-    def invoke(self, node_type: NodeType, params: dict[str, Json]) -> Json:
+    def invoke(self, node_type: NodeType, params: dict[str, Json], *, nested: bool = False) -> Json:
+        """A `nested` call stays here: its caller may hold the seat that it would wait for."""
         catalog = self.job.run.catalog
         self.plugin = catalog.registry.owner("node type", node_type.name)
         if self.plugin.permissions is not None:
@@ -47,11 +48,19 @@ class Caller:
             self.uses.update(dict.fromkeys(catalog.secret_uses(self.plugin), ""))  # its `setup` may have kept them
         self.uses.update(catalog.type_uses(node_type))
         self._start.is_brief &= node_type.cooperative
+        if (cluster := self.job.run.cluster) and node_type.remote and not nested and cluster.takes(self.job):
+            self._start.is_brief = False
+            try:
+                return plain(cluster.run(self, node_type, params), catalog.secrets.scrub)
+            except Unwind as again:
+                self._start.interruption = self._start.interruption or again
+                raise
         if self.job.frame.clocks and not node_type.cooperative:
             from .isolation import run_in_child
 
             return plain(run_in_child(self, node_type, params), catalog.secrets.scrub)
-        return plain(node_type.call(Context(self, catalog.code), params), catalog.secrets.scrub)
+        memo = None if nested else self.execution.waits
+        return plain(node_type.call(Context(self, catalog.code, memo), params), catalog.secrets.scrub)
 
     def request(self, operation: str, arguments: Mapping[str, Json], perform: Callable[[], Json] | None = None) -> Json:
         start = self._start
@@ -63,7 +72,7 @@ class Caller:
             self.job.frame.stop.check()
             if operation == "node":
                 node_type = self.job.run.catalog.registry.require(arguments["node_type"])
-                return copy(self).invoke(node_type, plain(arguments["params"]))
+                return copy(self).invoke(node_type, plain(arguments["params"]), nested=True)
             checked = self.execution.recall.of(arguments, plain)
             result = effects.operation(operation)(self, *[perform] if perform else (), **checked)
             if not start.is_brief:

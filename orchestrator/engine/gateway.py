@@ -61,6 +61,15 @@ class Gateway:
         self._recall.rewind()
         self._counts, self._met = {}, {}
 
+    def bookmark(self) -> Callable[[], None]:
+        """What takes a later start straight to where this one is now."""
+        counts, met = self._counts.copy(), self._met.copy()
+
+        def skip() -> None:
+            self._counts, self._met = counts.copy(), met.copy()
+
+        return skip
+
     @property
     def is_performing(self) -> bool:
         return any(self.effects[position]["state"] == "started" for position in list(self._met))

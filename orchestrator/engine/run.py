@@ -19,6 +19,7 @@ from .cache import Cache
 from .runner import Runner
 
 if TYPE_CHECKING:
+    from .cluster.remote import Cluster
     from .desk import Desk
     from .execution import Execution
     from .job import Signal
@@ -61,6 +62,7 @@ class Run:
     written: dict[str, tuple[str, str]] = field(default_factory=dict)  # each file's writer, and its content's digest
     notices: dict[str, None] = field(default_factory=dict)
     replay: "Callable[..., Execution] | None" = None  # makes the executions, whose effects come from a recording
+    cluster: "Cluster | None" = None
 
     @property
     def is_plan(self) -> bool:

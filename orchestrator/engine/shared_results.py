@@ -15,7 +15,7 @@ from .run import Run
 from .runner import Steps
 
 _VARIANTS = 8
-_STORED = ("status", "run", "uses", "output", "effects", "parts", "usage", "keeps")
+_STORED = ("status", "run", "uses", "output", "effects", "parts", "usage", "keeps", "notices")
 
 
 def look_up(run: Run, key: str, lifetime: bool | float) -> Snapshot | None:

@@ -69,6 +69,7 @@ class Snapshot(TypedDict, total=False):
     keeps: Literal["briefly", "never"]  # it may be cached only with a lifetime, or not at all
     rolled_back: bool  # files that it or one of its parts wrote have been restored since
     pinned: str  # the file that its value was taken from
+    worker: str  # the address of the Dask worker on which its function last ran
     notices: list[str]  # what it told the user, which a cache hit repeats
 
     usage: Usage  # what it cost to make, in whichever runs

@@ -63,7 +63,7 @@ class Models:
         return self._model(name).config.context_window
 
     def tool_calling(self, name: str) -> str:
-        return self._model(name).config.tool_calling or "native"
+        return self._model(name).tool_calling
 
     def cost(self, name: str, prompt_tokens: int, completion_tokens: int) -> float | None:
         return self._model(name).cost(prompt_tokens, completion_tokens)

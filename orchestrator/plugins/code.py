@@ -69,7 +69,7 @@ class Code:
         with self._lock:
             if path not in self._modules:
                 module = ModuleType(f"{path.stem}_{sha256(bytes(path)).hexdigest()[:8]}")
-                module.__file__ = str(path)
+                module.__file__ = self.file_of(path)
                 module.__dict__["__builtins__"] = {**vars(builtins), "__import__": self._importer(path)}
                 self._modules[path] = sys.modules[module.__name__] = module  # dataclasses and pickle look there
                 try:
@@ -78,6 +78,9 @@ class Code:
                     del self._modules[path]
                     raise
             return self._modules[path]
+
+    def file_of(self, path: Path) -> str:
+        return str(path)
 
     def locate(self, importer: Path, name: str, level: int = 0) -> list[Path]:
         """The project's files behind an import, outermost package first; none if it is not the project's."""

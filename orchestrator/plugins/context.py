@@ -9,7 +9,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal, Protocol
 
-from ..errors import NotDelivered
+from ..errors import NodeError, NotDelivered
 from ..values import Json, plain
 from .code import Code
 from .node_type import Description
@@ -26,6 +26,7 @@ from .shapes import (
     SkillSummary,
     TemplateInfo,
 )
+from .workspace import Workspace
 
 File = str | PathLike[str]
 
@@ -53,8 +54,9 @@ class Context:
     are answered from the record. So it should do nothing lasting except through these methods.
     """
 
-    def __init__(self, host: Host, code: Code) -> None:
-        self._host, self._code = host, code
+    def __init__(self, host: Host, code: Code, memo: dict[str, object] | None = None) -> None:
+        """`memo` outlives a start of the node's function, where the host can arrange that."""
+        self._host, self._code, self._memo = host, code, {} if memo is None else memo
 
     @property
     def now(self) -> datetime:
@@ -89,6 +91,21 @@ class Context:
     def on_failure(self, undo: Callable[[], str]) -> None:
         """Have `undo` called if this cooperative node fails in any way. It makes no effects, and returns a notice."""
         self._host.request("on_failure", {}, undo)
+
+    def workspace(self, folder: File) -> Workspace:
+        """A folder whose changes, by commands too, are recorded. They are taken back if the node fails."""
+        return Workspace(self._ask, fspath(folder))
+
+    def bookmark(self, state: object) -> None:
+        """Offer the function's next start a short cut to here. `state` must not be changed afterwards."""
+        self._ask("bookmark")
+        self._memo["bookmark"] = state
+
+    def skip_to_bookmark(self) -> object:
+        """The state of the last bookmark, with all effects before it taken as made. None if there is none."""
+        if "bookmark" in self._memo:
+            self._ask("skip_to_bookmark")
+        return self._memo.get("bookmark")
 
     def secret(self, name: str) -> str:
         """From the environment, then `.env`. Its value is scrubbed from all that is stored."""
@@ -223,18 +240,19 @@ class Context:
     def function(self, reference: str, arguments: Mapping[str, Json], *, irreversible: bool = False) -> object:
         """Call `file.py:name` of the project. If it has a parameter called `ctx`, it gets this context.
 
-        `irreversible` makes the whole call of a function without `ctx` one effect, which is never repeated unasked.
+        `irreversible` makes the whole call one effect, which is never repeated unasked.
         """
+        self._ask("use_function", reference=reference)  # first, since it brings the code to a worker
         function = self._code.function(reference)
-        self._ask("use_function", reference=reference)
+        given = dict(arguments)
         if _takes_context(function):
-            return function(ctx=self, **arguments)
+            given["ctx"] = Context(_Unwaiting(self._host), self._code) if irreversible else self
         if not irreversible:
-            return function(**arguments)
+            return function(**given)
 
         def perform() -> object:
             try:
-                return function(**arguments)
+                return function(**given)
             except Exception as error:  # as with an exit code, the function has said that it failed
                 raise NotDelivered(self._code.describe(error)) from error
 
@@ -305,6 +323,21 @@ class Context:
 
     def _ask(self, operation: str, /, **arguments: object) -> Json:
         return self._host.request(operation, arguments)
+
+
+class _Unwaiting:
+    """For an irreversible function, which a wait would start again from its top."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def request(self, operation: str, arguments: Mapping[str, Json], perform: Callable[[], Json] | None = None) -> Json:
+        if operation in ("ask", "chat", "embed", "node", "parallel", "workflow"):
+            raise NodeError(
+                f"an irreversible function cannot use ctx.{operation}: a wait would start it again. Do that in "
+                "another node, or drop `irreversible` and put the act in ctx.effect(..., irreversible=True)."
+            )
+        return self._host.request(operation, arguments, perform)
 
 
 def _many(patterns: Sequence[str]) -> list[str]:

@@ -5,7 +5,18 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    NotRequired,
+    TypedDict,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from ..errors import NodeError, suggest
 from ..values import Json
@@ -36,6 +47,7 @@ class Description(TypedDict):
     description: str
     schema: dict[str, Json]
     effects: Effects
+    takes_context: NotRequired[bool]  # of a function
 
 
 @dataclass(frozen=True)
@@ -71,6 +83,8 @@ class NodeType:
     check: "Callable[[Check], None] | None"
     cooperative: bool
     effects: Effects
+    remote: bool
+    allowance: str | None
 
     @property
     def description(self) -> str:
@@ -162,6 +176,8 @@ def node(
     check: "Callable[[Check], None] | None" = None,
     cooperative: bool = False,
     effects: Effects = "acts",
+    remote: bool = False,
+    allowance: str | None = None,
 ) -> Callable[[Function], Function]:
     """Declare a node type. The function takes a `Context`, then the node's parameters, and returns JSON data.
 
@@ -172,12 +188,17 @@ def node(
         Any other function runs in a child process when it has a timeout.
     effects: whether it only "reads", or does what is "undoable". As an agent's tool, a type that "acts" waits for
         a person's confirmation, and only one that reads runs beside others.
+    remote: on a cluster, the function runs on a worker. Its effects are still performed by the coordinator.
+    allowance: a parameter that only limits how far it may go. A rerun in which nothing else changed goes on from
+        its effects.
     """
     if not isinstance(name, str):
         raise NodeError('@node needs the name of the node type, as in @node("word_count").')
 
     def declare(function: Function) -> Function:
-        function.__dict__["node_type"] = NodeType(name, function, version, check, cooperative, effects)
+        function.__dict__["node_type"] = NodeType(
+            name, function, version, check, cooperative, effects, remote, allowance
+        )
         return function
 
     return declare

@@ -1,6 +1,6 @@
 """All that the started plugins of a project offer, by name."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import NodeError, UsageError, suggest
@@ -45,6 +45,12 @@ class Registry(Mapping[str, NodeType]):
 
     def owner(self, kind: str, name: str) -> Plugin:
         return self._owners[kind, name]
+
+    def with_dependencies(self, names: Iterable[str]) -> list[Plugin]:
+        wanted = list(names)
+        for name in wanted:
+            wanted += [need for need in self.plugins[name].dependencies if need not in wanted]
+        return [self.plugins[name] for name in wanted]
 
     def require(self, name: str) -> NodeType:
         if name not in self._types:

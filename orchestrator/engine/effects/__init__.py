@@ -7,7 +7,19 @@ from importlib import import_module
 from ...values import Json
 
 # The commonest first: a run imports only as many as it takes to find its operations.
-_MODULES = ("lookups", "chat", "files", "waits", "plugin", "remarks", "describe", "http", "command")
+_MODULES = (
+    "lookups",
+    "chat",
+    "files",
+    "waits",
+    "plugin",
+    "remarks",
+    "describe",
+    "http",
+    "command",
+    "bookmarks",
+    "workspace",
+)
 
 
 @cache

@@ -1,5 +1,6 @@
 """What a node can learn of node types, functions, workflows and models, so as to offer or use them."""
 
+import inspect
 from typing import TYPE_CHECKING
 
 from ...values import Json
@@ -17,8 +18,10 @@ def describe(caller: "Caller", node_type: str, params: dict[str, Json]) -> Json:
 
 
 def describe_function(caller: "Caller", reference: str) -> Json:
-    caller.uses.update(caller.job.run.catalog.function_uses(reference))
-    return caller.job.run.catalog.describe_function(reference)
+    catalog = caller.job.run.catalog
+    caller.uses.update(catalog.function_uses(reference))
+    described = catalog.describe_function(reference)
+    return {**described, "takes_context": "ctx" in inspect.signature(catalog.code.function(reference)).parameters}
 
 
 def describe_workflow(caller: "Caller", name: str) -> Json:
