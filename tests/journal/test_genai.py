@@ -16,7 +16,8 @@ def test_names_and_values_are_those_of_the_conventions(ws):
     found = [attributes(span) for span in spans(ws)]
     known = {value for value in vars(conventions).values() if isinstance(value, str)}
     assert {name for one in found for name in one if name.startswith("gen_ai.")} <= known
-    assert all(conventions.GenAiOperationNameValues(one["gen_ai.operation.name"]) for one in found)
+    operations = {member.value for member in conventions.GenAiOperationNameValues}
+    assert {one["gen_ai.operation.name"] for one in found} <= operations
     first = attributes(named(ws, "chat scripted")[0])
     assert first["gen_ai.provider.name"] == conventions.GenAiProviderNameValues.DEEPSEEK.value
     assert json.loads(first["gen_ai.output.messages"])[0]["parts"][0] == {"type": "reasoning", "content": "a sum"}
