@@ -78,6 +78,9 @@ class Problem:
             lines.append(self.place.excerpt())
         return "\n".join([*lines, self.hint] if self.hint else lines)
 
+    def to_json(self) -> dict[str, object]:
+        return {"message": self.message, "hint": self.hint, **(vars(self.place) if self.place else {})}
+
 
 class InvalidProject(UsageError):
     """Every mistake that was found, in file order."""
