@@ -47,6 +47,7 @@ class How(TypedDict, total=False):
     observer: Observer | None
     ask: "Asker | None"  # answers questions on the spot; without it, the run ends as `waiting`
     user: str | None  # whom the journal names; by default the system's user
+    trigger: Json  # what started it, if not a person at a terminal
     dask: str | None  # the address of a Dask scheduler; it replaces the setting
 
 

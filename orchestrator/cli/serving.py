@@ -35,10 +35,13 @@ def serve(app: App, host: str, port: int, once: bool, **given: Json) -> int:
         app.out.note(f"{datetime.now():%Y-%m-%d %H:%M:%S}  {line}")
 
     if once:
-        results = project.service(None, report, **how).once()
-        app.out.result([result.to_json() for result in results], lambda: [] if results else ["Nothing was due."])
-        return FAILED if any(result.status not in ("succeeded", "waiting") for result in results) else 0
-    if not all(map(find_spec, ("fastapi", "uvicorn", "watchfiles"))):
+        results = (service := project.service(None, report, **how)).once()
+        lines = [] if results or service.stuck else ["Nothing was due."]
+        app.out.result([result.to_json() for result in results], lambda: lines)
+        return (
+            FAILED if service.stuck or any(result.status not in ("succeeded", "waiting") for result in results) else 0
+        )
+    if not all(map(find_spec, ("fastapi", "uvicorn"))):
         raise UsageError(missing_extra("serve", "web"))
     from ..web.server import serving
 

@@ -35,7 +35,8 @@ class Site:
 
         def carry_out() -> None:
             try:
-                beginning.tell(action(self.how | How(user=user, observer=beginning)).run_id)
+                how = self.how | How(user=user, trigger={"kind": "web"}, observer=beginning)
+                beginning.tell(action(how).run_id)
             except BaseException as error:
                 try:
                     beginning.run_id.set_exception(error)
