@@ -76,7 +76,7 @@ class _Chat:
         self._is_typed = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
         self._may_ask = self._is_typed and not given["no_ask"]
         budget = {unit: most for unit in ("calls", "tokens", "cost") if (most := given[f"max_{unit}"]) is not None}
-        self._how = How(workers=given["workers"], dask=given["dask"], budget=budget)
+        self._how = How(workers=given["workers"], dask=given["dask"], budget=budget, trigger={"kind": "chat"})
         self._notices: set[str] = set()
         self._is_ending = self._is_killed = False
         self._status = 0
