@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from ..engine.fork import replies
 from ..journal.history import Record
 from ..journal.records import Packed, Snapshot
 from ..results import find_node, outcome
@@ -28,7 +29,7 @@ class NodeView(Row):
     inputs: Json
     output: Json
     traceback: str | None
-    effects: list[dict[str, Json]]  # each with its `position`; a model call also has its `step`, and `repeated`
+    effects: list[dict[str, Json]]  # each with its `position` and `step`; a model call lists the messages `repeated`
     parts: list[Part]
     outcomes: dict[str, int]  # how many of all its parts ended in each way
     page: int
@@ -78,10 +79,10 @@ def recorded(record: Record, pattern: str | None) -> dict[str, Packed]:
 def _effect(record: Record, snapshot: Snapshot, position: int) -> dict[str, Json]:
     effects, unpack = snapshot["effects"], record.values.unpack
     effect: dict[str, Json] = copy(unpack(effects[position])) | {"position": position}
+    earlier = replies(Snapshot(effects=effects[:position]))
+    effect["step"] = len(earlier) + (effect["kind"] == "chat")
     if effect["kind"] == "chat":
-        earlier = [one for one in effects[:position] if one["kind"] == "chat" and one["state"] == "done"]
         seen, messages = unpack(earlier[-1]["request"])["messages"] if earlier else [], effect["request"]["messages"]
-        effect["step"] = len(earlier) + 1
         effect["repeated"] = [index for index, message in enumerate(messages) if message in seen]
     return effect
 

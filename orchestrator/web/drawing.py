@@ -121,7 +121,8 @@ def _arrange(columns: dict[_Spot, int], links: Counter[tuple[_Spot, _Spot]]) -> 
     for sweep in range(2 * _SWEEPS + 1):
         neighbours = after if sweep % 2 else before
         for column in sorted(stacks, reverse=bool(sweep % 2)):
-            wishes = {spot: fmean([middles[one] for one in neighbours[spot] or [spot]]) for spot in stacks[column]}
+            near = {spot: neighbours[spot] or [spot] for spot in stacks[column]}
+            wishes = {spot: fmean(map(middles.__getitem__, ones), [*map(_weight, ones)]) for spot, ones in near.items()}
             stacks[column].sort(key=wishes.__getitem__)
             middles.update(_spread(stacks[column], wishes))
     return middles
@@ -131,15 +132,20 @@ def _spread(stack: Sequence[_Spot], wishes: dict[_Spot, float]) -> dict[_Spot, f
     """As near to their wishes as they can be without overlapping: spots that collide move as one block."""
     rooms = [_ROW if isinstance(spot, str) else _LANE for spot in stack]
     offsets = list(accumulate(((above + below) / 2 for above, below in pairwise(rooms)), initial=0.0))
-    blocks: list[tuple[float, int]] = []
+    blocks: list[tuple[float, float, int]] = []
     for spot, offset in zip(stack, offsets, strict=True):
-        top, size = wishes[spot] - offset, 1
+        top, weight, size = wishes[spot] - offset, _weight(spot), 1
         while blocks and blocks[-1][0] > top:
-            other, more = blocks.pop()
-            top, size = (top * size + other * more) / (size + more), size + more
-        blocks.append((top, size))
-    tops = (top for top, size in blocks for _ in range(size))
+            other, pull, more = blocks.pop()
+            top, weight, size = (top * weight + other * pull) / (weight + pull), weight + pull, size + more
+        blocks.append((top, weight, size))
+    tops = (top for top, _, size in blocks for _ in range(size))
     return {spot: top + offset for spot, top, offset in zip(stack, tops, offsets, strict=True)}
+
+
+def _weight(spot: _Spot) -> float:
+    """Lines give way, so that a chain of boxes stays straight."""
+    return 1 if isinstance(spot, str) else 0.001
 
 
 def _letters(text: str) -> int:

@@ -8,7 +8,6 @@ Fit: 适应窗口
 See all: 查看全部
 Plain text: 纯文本
 '%(count)s tokens': '%(count)s token'
-cost %(cost)s: 费用 %(cost)s
 Pages: 分页
 Page %(page)s of %(pages)s: 第 %(page)s 页，共 %(pages)s 页
 First: 首页
