@@ -3,7 +3,7 @@
 import posixpath
 import re
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from traceback import walk_tb
@@ -14,15 +14,16 @@ from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
 from ..document import Document
-from ..errors import InvalidProject, NodeError, Place, Problem, message_and_hint, suggest
+from ..errors import InvalidProject, NodeError, Place, Problem, message_and_hint, nearest, suggest
 from ..sources import Sources
 from ..validation import Strict, read_model
 from ..values import Json, digest
 from . import layout
 from .bounds import joined
-from .sandbox import Sandbox, evaluating, syntax_hint
+from .folder import FOLDER, is_template, template_names
+from .mistakes import Mistake, of_syntax
+from .sandbox import Sandbox, evaluating
 
-FOLDER = "prompt_templates"
 _FOREIGN = re.compile(r"\$\{([^{}\n]+)\}|｛｛([^｝\n]+)｝｝|\{ ?(\w+) ?\}")
 _touched: ContextVar[dict[str, str]] = ContextVar("touched")
 
@@ -82,12 +83,8 @@ class Templates(Sandbox):
         with self._lock:
             if name not in self._read:
                 path = posixpath.normpath(name.replace("\\", "/"))
-                if path.startswith(("../", "/")) or ":" in path or not self._sources.exists(f"{FOLDER}/{path}"):
-                    folder = self._sources.root / FOLDER
-                    names = [
-                        file.relative_to(folder).as_posix() for file in folder.rglob("*.*") if "__" not in file.name
-                    ]
-                    hint = suggest(name, names, "The templates are")
+                if not (is_template(self._sources.root, path) and self._sources.exists(f"{FOLDER}/{path}")):
+                    hint = suggest(name, template_names(self._sources.root), "The templates are")
                     raise NodeError(f'there is no template "{name}" in {FOLDER}/. {hint}')
                 self._read[name] = self._parse_file(path)
             return self._read[name]
@@ -102,7 +99,8 @@ class Templates(Sandbox):
                         found[included] = self.find(included)
                         queue.append(found[included])
                 except NodeError as error:
-                    template.problems.append(Problem(*message_and_hint(error), place))
+                    meant = nearest(included, template_names(self._sources.root)) or ""
+                    template.problems.append(Mistake(*message_and_hint(error), place, "no_template", included, meant))
         return queue
 
     def describe(self, name: str) -> dict[str, Json]:
@@ -185,16 +183,18 @@ class Templates(Sandbox):
             tree = parser.parse()
             outline = _outline(tree)
             for use, message, hint in self.unknown_filters(tree):
-                template.problems.append(Problem(message, hint, template.place(use.lineno, use.name)))
+                meant = nearest(use.name, self.filters if isinstance(use, nodes.Filter) else self.tests) or ""
+                place = template.place(use.lineno, use.name)
+                template.problems.append(Mistake(message, hint, place, "unknown_filter", use.name, meant))
                 use.name = "string"  # both a filter and a test, so that the checks can go on
             self._note_names(template, tree)
             code = self.compile(self.guarded(tree), template.name, template.file)
         except TemplateSyntaxError as error:
-            template.problems.append(Problem(*_explain(error.message or ""), template.place(error.lineno)))
+            template.problems.append(of_syntax(error, source, template.place))
             return None, None
         except (RecursionError, SyntaxError, ValueError):
             template.problems.append(
-                Problem("this is too long or nested too deeply", "Simplify it.", Place(template.file))
+                Mistake("this is too long or nested too deeply", "Simplify it.", Place(template.file), "too_much")
             )
             return None, None
         return outline, Compiled.from_code(self, code, self.make_globals(None))
@@ -212,11 +212,17 @@ class Templates(Sandbox):
                     template.half_braced.setdefault(found[3], place)
                     continue
                 fault = "is workflow syntax, which is" if found[1] else "has full-width braces, so it is"
+                code, fix = (
+                    "workflow_syntax" if found[1] else "full_width",
+                    f"{{{{ {(found[1] or found[2]).strip()} }}}}",
+                )
                 hint = (
-                    f"Write {{{{ {(found[1] or found[2]).strip()} }}}}, and pass it in the node's vars. "
+                    f"Write {fix}, and pass it in the node's vars. "
                     "To keep it as it is, put it between {% raw %} and {% endraw %}."
                 )
-                template.problems.append(Problem(f"{found[0]} {fault} not filled in here", hint, place))
+                template.problems.append(
+                    Mistake(f"{found[0]} {fault} not filled in here", hint, place, code, found[0], fix)
+                )
 
     def _note_names(self, template: Template, tree: nodes.Template) -> None:
         free = meta.find_undeclared_variables(tree)
@@ -234,16 +240,20 @@ class Templates(Sandbox):
                 template.includes[str(target.value)] = template.place(link.lineno, str(target.value))
 
 
-def _explain(reason: str) -> tuple[str, str]:
-    """Jinja's message for a syntax error, in the words of someone who edits prompts, and a hint."""
-    hint = (
-        "Every {{ needs its }} with one name between them, and every {% if %} or {% for %} its end. "
-        "Put braces that are meant as text between {% raw %} and {% endraw %}."
-    )
-    if block := re.search(r"end of template\..*needs to be closed is '(\w+)'", reason):
-        return f"a {{% {block[1]} %}} is never closed", f"Add {{% end{block[1]} %}} where it ends."
-    plain = reason.replace("end of print statement", "}}").replace("end of statement block", "%}")
-    return plain.replace("expected token", "expected").replace("Jinja was", "It was"), syntax_hint(reason) or hint
+def unpassed(family: Sequence[Template], passed: Collection[str]) -> Iterator[tuple[str, Place]]:
+    """The variables that these templates cannot do without, and that are not among those passed."""
+    supplied = {name for template in family for name in (*template.sets, *template.optional)} | {"loop", *passed}
+    return ((name, place) for template in family for name, place in template.needs.items() if name not in supplied)
+
+
+def half_braced(family: Sequence[Template], passed: Collection[str]) -> Iterator[Mistake]:
+    """The variables that are passed, but written only as {name}."""
+    unused = set(passed) - {name for template in family for name in template.needs}
+    for template in family:
+        for name, place in template.half_braced.items():
+            if name in unused:
+                fix = f"{{{{ {name} }}}}"
+                yield Mistake(f"{{{name}}} is not filled in", f"Write {fix}.", place, "half_braced", f"{{{name}}}", fix)
 
 
 def _outline(node: object) -> Json:

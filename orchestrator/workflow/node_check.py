@@ -73,27 +73,23 @@ class NodeCheck:
     def template(self, param: str, variables: str | None, file: str = "{}") -> None:
         if (name := self.literal(param)) is None:
             return
+        from ..prompts.templates import half_braced, unpassed
+
         try:
             family = self._catalog.templates.family(file.format(name))
         except NodeError as error:
             return self.problem(param, *message_and_hint(error))
         passed = self.keys(variables) if variables else None
-        supplied = {name for template in family for name in (*template.sets, *template.optional)} | {"loop"}
-        used = {name for template in family for name in template.needs}
-        for template in family:
-            self._reader.document.problems += template.problems
-            if passed is None:
-                continue
-            for variable, place in template.needs.items():
-                if variable not in passed and variable not in supplied:
-                    node = self._reader.document.place(self._at)
-                    message = f'"{variable}" is not passed by node "{self._spec.id}" ({node.file}:{node.line})'
-                    hint = f'{suggest(variable, passed, "It passes")} Or add "{variable}: ..." to its {variables}.'
-                    self._reader.document.problems.append(Problem(message, hint, place))
-            for variable, place in template.half_braced.items():
-                if variable in passed and variable not in used:
-                    message, hint = f"{{{variable}}} is not filled in", f"Write {{{{ {variable} }}}}."
-                    self._reader.document.problems.append(Problem(message, hint, place))
+        problems = self._reader.document.problems
+        problems += [problem for template in family for problem in template.problems]
+        if passed is None:
+            return
+        for variable, place in unpassed(family, passed):
+            node = self._reader.document.place(self._at)
+            message = f'"{variable}" is not passed by node "{self._spec.id}" ({node.file}:{node.line})'
+            hint = f'{suggest(variable, passed, "It passes")} Or add "{variable}: ..." to its {variables}.'
+            problems.append(Problem(message, hint, place))
+        problems += half_braced(family, passed)
 
     def skill(self, param: str, name: str | None = None) -> list[str] | None:
         if (named := name or self.literal(param)) is None:

@@ -1,0 +1,85 @@
+"""The list of templates, the editor with the parts that its script fetches, and a template's history."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ...editing.shapes import BrokenTemplate, EditConflict
+from ...paths import node_of
+from ..api.templates import ToCheck, ToSave, ToTry
+from ..visit import Editor, Viewer, Visit
+
+router = APIRouter()
+
+
+class Typed(ToCheck):
+    base: str
+
+
+@router.get("/templates")
+def templates(visit: Viewer) -> Response:
+    return visit.page("editor/list.html", templates=visit.project.templates())
+
+
+@router.get("/templates/{name:path}/history")
+def history(visit: Viewer, name: str, limit: Annotated[int, Query(ge=1, le=10_000)] = 30) -> Response:
+    opened, versions = visit.project.template(name), visit.project.template_history(name, limit + 1)
+    return visit.page("editor/history.html", template=opened, versions=versions, limit=limit)
+
+
+@router.get("/templates/{name:path}")
+def editor(visit: Viewer, name: str, run: str = "", node: str = "") -> Response:
+    """`run` and `node` choose the item to show it on."""
+    opened = visit.project.template(name)
+    items = opened["items"]
+    chosen = max(items, key=lambda item: (item["node"].startswith(node), item["run"] == run), default=None)
+    groups: dict[str, list[object]] = {}
+    for item in items:
+        groups.setdefault(f"{item['workflow']} › {node_of(item['node'])}", []).append(item)
+    checked = visit.project.check_template(name, opened["draft"], chosen["id"] if chosen else None)
+    return visit.page("editor/edit.html", template=opened, groups=groups, chosen=chosen, checked=checked)
+
+
+@router.post("/templates/{name:path}/check")
+def check(visit: Editor, name: str, asked: Typed) -> Response:
+    checked = visit.project.check_template(name, asked.fields, asked.item)
+    change = visit.project.template_change(name, asked.base) if checked["version"] != asked.base else None
+    return visit.page("editor/checked.html", checked=checked, change=change)
+
+
+@router.post("/templates/{name:path}/tries")
+def start_try(visit: Editor, name: str, asked: ToTry) -> Response:
+    try:
+        trial = visit.project.try_template(name, asked.fields, asked.items, user=visit.name)
+    except BrokenTemplate as error:
+        return _refused(visit, error)
+    return visit.page("editor/tried.html", tried=trial.state())
+
+
+@router.get("/tries/{trial}")
+def tried(visit: Editor, trial: str) -> Response:
+    return visit.page("editor/tried.html", tried=visit.project.template_try(trial).state())
+
+
+@router.post("/templates/{name:path}/impact")
+def impact(visit: Editor, name: str, asked: ToSave) -> Response:
+    try:
+        return visit.page("editor/impact.html", impact=visit.project.template_impact(name, asked.fields))
+    except BrokenTemplate as error:
+        return _refused(visit, error)
+
+
+@router.post("/templates/{name:path}/restore")
+def restore(visit: Editor, name: str, version: str, base: str, made: Annotated[str, Query(max_length=40)]) -> Response:
+    comment = visit.t("Restored the version of %(time)s.", time=made)
+    try:
+        visit.project.restore_template(name, version, base, comment=comment, user=visit.name)
+    except BrokenTemplate as error:
+        return visit.page("editor/not_restored.html", error.status, findings=error.findings)
+    except EditConflict as error:
+        return visit.page("editor/not_restored.html", error.status, findings=[])
+    return Response(headers={"HX-Refresh": "true"})
+
+
+def _refused(visit: Visit, error: BrokenTemplate) -> Response:
+    return visit.page("editor/refused.html", error.status, findings=error.findings)

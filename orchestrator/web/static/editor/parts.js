@@ -1,0 +1,51 @@
+// Fetching parts of the page, and keeping values across a reload.
+
+import { csrf, toast } from "/static/app.js";
+
+/** Puts each part of the answer in place of the element with its id, unless `isWanted` says no by then. */
+export async function fetchParts(address, json, isWanted = () => true) {
+  const headers = { "Content-Type": "application/json", "X-CSRF-Token": csrf, "HX-Request": "true" };
+  const holder = document.createElement("template");
+  let status = 0;
+  try {
+    const response = await fetch(address, { method: json ? "POST" : "GET", headers, body: JSON.stringify(json) });
+    holder.innerHTML = await response.text();
+    status = response.status;
+  } catch {
+    toast(document.body.dataset.offline);
+  }
+  if (!isWanted()) return 0;
+  const failure = holder.content.querySelector(".toast");
+  if (failure && (json || status !== 404)) toast(failure.textContent.trim());
+  for (const part of holder.content.children) {
+    const place = document.getElementById(part.id);
+    if (place && place.shown !== part.innerHTML) show(place, part);
+  }
+  return status;
+}
+
+function show(place, part) {
+  const scrolled = [...place.querySelectorAll("pre")].map((box) => box.scrollTop);
+  place.shown = part.innerHTML;
+  place.className = part.className;
+  place.replaceChildren(...part.childNodes);
+  place.querySelectorAll("pre").forEach((box, index) => (box.scrollTop = scrolled[index] ?? 0));
+}
+
+export function clear(place) {
+  place.shown = null;
+  place.replaceChildren();
+}
+
+/** Each tab has its own value. A new tab starts from the last that any tab kept. */
+export function kept(key) {
+  const read = () => JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
+  const write = (value) => {
+    const text = JSON.stringify(value);
+    if (value) localStorage.setItem(key, text);
+    else if (localStorage.getItem(key) === JSON.stringify(read())) localStorage.removeItem(key);
+    if (value) sessionStorage.setItem(key, text);
+    else sessionStorage.removeItem(key);
+  };
+  return { read, write };
+}
