@@ -31,8 +31,9 @@ def prune(store: Store, *, older_than: float | None, keep: int | None, dry_run: 
         pass  # `claim` has waited
     try:
         before = _size(store)
-        for empty in runs.select(store, f"NOT {runs.RECORDED}"):
-            _delete(store, empty)
+        unlisted = f"NOT {runs.RECORDED} OR (NOT {runs.NO_TRY} AND updated <= ?)"
+        for run in runs.select(store, unlisted, [time.time() - (older_than or 0)], tries=True):
+            _delete(store, run)
         removed = [run.id for run in doomed if _delete(store, run)]
         slots.trim(store, time.time())
         _sweep(store)  # even with nothing removed, since an earlier prune may have been cut short

@@ -123,5 +123,8 @@ def trim(store: Store, now: float) -> None:
             [now - _DAY],
         )
         store.query(
-            "DELETE FROM notices WHERE due IS NULL AND topic NOT GLOB '*/*' AND topic NOT IN (SELECT id FROM runs)"
+            """DELETE FROM notices WHERE due IS NULL AND iif(
+                topic GLOB '*/*', time < ? AND topic NOT GLOB 'broken/*', topic NOT IN (SELECT id FROM runs)
+            )""",
+            [now - 30 * _DAY],
         )

@@ -13,8 +13,8 @@ from ..journal.store import Store
 from ..workflow.triggers import Declared
 from . import queue
 from .definitions import Armed
+from .words import FULL, MISSED
 
-MISSED = "no server was running"
 _ON_TIME = 90  # seconds; `serve --once` that is started every minute is never later
 _WRONG_CLOCK = 7 * 86_400  # a slot this far ahead was fired by a clock that has since been put right
 
@@ -46,7 +46,7 @@ def queue_due(store: Store, armed: Armed, now: float) -> list[Slot]:
                 slots.update(store, held, state="skipped")
         overlap, room, added = queue.overlap(store, origin), queue.room(store, origin), []
         for position, instant in enumerate(due):
-            skip = MISSED if position < missed else overlap or (queue.FULL if position - missed >= room else None)
+            skip = MISSED if position < missed else overlap or (FULL if position - missed >= room else None)
             time, about = instant.timestamp(), instant.isoformat()
             added.append(slots.add(store, origin, f"{time:.0f}", time, about, declared.options.inputs, skip))
         slots.advance(store, origin, due[-1].timestamp())

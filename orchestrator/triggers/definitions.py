@@ -1,6 +1,7 @@
 """The triggers in force: those of each workflow as it is, or as it last was without a mistake."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +17,9 @@ from ..values import digest, dumps
 from ..workflow.catalog import Catalog, workflow_files
 from ..workflow.inputs import Input
 from ..workflow.triggers import KINDS, Declared
+
+# Checking a workflow is slow, and a broken one cannot be asked.
+_HAS_TRIGGERS = re.compile(r"""\btriggers?["']?[ \t]*[:：]""")
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def read(environment: Environment, store: Store) -> dict[str, Definition]:
     for file in files:
         catalog = environment.catalog()
         try:
-            if file not in good and "trigger" not in catalog.sources.read(file):
+            if file not in good and not _HAS_TRIGGERS.search(catalog.sources.read(file)):
                 continue
             catalog.workflow(file)
             for _, hook in _webhooks(catalog, [file]):

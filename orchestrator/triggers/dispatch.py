@@ -14,9 +14,9 @@ from . import notices, queue, recovery
 from .firing import CannotGoOn, Firing
 from .inputs import WrongInputs
 from .shared import Shared, described
+from .words import REMOVED
 
 AT_ONCE = 16  # runs of one server
-REMOVED = "its trigger was removed"
 _RETRY = 60  # seconds until a workflow that could not start is tried again
 
 

@@ -66,7 +66,9 @@ class Firing(Unattended):
             store, values, replace(launch, now=slot.about) if slot.kind == "cron" and slot.about else launch
         )
 
-    def _carry_on(self, store: Store, values: Values, launch: Launch, row: RunRow, cluster: "Cluster | None") -> RunResult:
+    def _carry_on(
+        self, store: Store, values: Values, launch: Launch, row: RunRow, cluster: "Cluster | None"
+    ) -> RunResult:
         """The slot names its run before that has an event, so no crash leaves a run which its slot does not know."""
         slots.update(store, self._slot, run=row.id, reason=None)
         self._began(f"run {row.id} {'resumed' if launch.own else 'started'}")

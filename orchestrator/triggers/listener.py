@@ -11,15 +11,18 @@ from ..errors import OrchestratorError
 from ..journal import slots
 from ..journal.content import Values
 from ..journal.history import Record
+from ..journal.ownership import claim, is_owned
 from ..journal.store import Store
 from ..results import run_result
-from ..values import Json, plain
+from ..secrets import REFERENCE
+from ..values import Json, dumps, plain
 from ..workflow.triggers import KINDS
 from . import inputs, queue, recovery
 from .definitions import Armed
 from .shared import Shared
+from .words import FULL
 
-_POLL = 0.05
+_POLL, _BEAT = 0.05, 0.5
 _PATIENCE = 5  # seconds for triggers to return
 
 
@@ -35,7 +38,7 @@ class Listener:
 
     def listen(self) -> None:
         offered = self._environment.registry.triggers
-        for armed in (one for one in of_plugins(self._shared) if one.origin.kind in offered):
+        for armed in (one for one in _of_plugins(self._shared) if one.origin.kind in offered):
             self._threads.append(threading.Thread(target=self._serve, args=[armed], name="trigger", daemon=True))
             self._threads[-1].start()
 
@@ -80,7 +83,7 @@ class Listener:
             inputs.check(today.inputs, given, shared.permissions)
             with Store(shared.root) as store:
                 with store.transaction(sync=True):
-                    skip = queue.FULL if queue.room(store, origin) <= 0 else queue.overlap(store, origin)
+                    skip = FULL if queue.room(store, origin) <= 0 else queue.overlap(store, origin)
                     slot = slots.add(store, origin, os.urandom(8).hex(), shared.clock(), None, given, skip)
                 shared.wake.set()
                 return self._outcome(store, slot.number)
@@ -99,5 +102,36 @@ class Listener:
         self._shared.report(self._environment.secrets.scrub_message(text))
 
 
-def of_plugins(shared: Shared) -> list[Armed]:
+def listen_always(shared: Shared) -> None:
+    """Of several servers, one has the plugins' triggers. They start anew when they or the plugins are edited."""
+    listener, ownership = None, None
+    state: tuple[Mapping[str, str], list[object], bool] = shared.plugins, [], False
+    with Store(shared.root) as store:
+        while not shared.stopping.is_set():
+            with shared.surviving("The plugins cannot start"):
+                wanted = [_identity(shared, one) for one in _of_plugins(shared)]
+                if wanted and not ownership and not is_owned(store, "listener"):
+                    ownership = claim(store, "listener")
+                now = shared.plugins, wanted, bool(ownership)
+                if now != state or (not listener and now[0]):
+                    if listener:
+                        listener.close()
+                        listener = None
+                    listener = Listener(shared)
+                    listener.announce([name for name, mark in now[0].items() if state[0].get(name) != mark])
+                    state = now
+                    if ownership:
+                        listener.listen()
+            shared.stopping.wait(_BEAT)
+    if listener:
+        listener.close()
+    if ownership:
+        ownership.release()
+
+
+def _of_plugins(shared: Shared) -> list[Armed]:
     return [one for one in shared.armed() if one.origin.kind not in KINDS]
+
+
+def _identity(shared: Shared, armed: Armed) -> object:
+    return armed.origin, [shared.secrets.find(name) for name in REFERENCE.findall(dumps(armed.declared.setting))]

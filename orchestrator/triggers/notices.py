@@ -72,13 +72,14 @@ def given_up(store: Store, shared: Shared, slot: Slot, reason: str) -> None:
 def forget(store: Store, topic: str) -> None:
     """It is mended, so the same fault would be news again."""
     if store.query("SELECT 1 FROM notices WHERE topic = ?", [topic]):
-        store.query("DELETE FROM notices WHERE topic = ?", [topic])
+        store.query("DELETE FROM notices WHERE topic = ? AND (due IS NULL OR tries > 0)", [topic])
 
 
 def failures(store: Store, shared: Shared) -> None:
     """Of runs that nobody was watching, also if they went on in another process after an answer."""
     untold = "NOT EXISTS (SELECT 1 FROM notices WHERE topic = id AND key = 'failed')"
-    where = f"id IN (SELECT run FROM slots) AND status = 'failed' AND updated > ? AND {untold}"
+    unwatched = f"(id IN (SELECT run FROM slots) OR {recovery.STARTED_BY} = 'web')"
+    where = f"status = 'failed' AND updated > ? AND {untold} AND {unwatched}"
     for run in reversed(runs.select(store, where, [time.time() - 7 * _DAY])):
         result = run_result(Record(store, Values(store), run))
         _of_run(store, shared, run, ["failed"], "failed", "failed", f"Run {run.id} {outcome(result)}")

@@ -3,10 +3,9 @@
 from ..journal import runs, slots
 from ..journal.slots import Origin
 from ..journal.store import Store
+from .words import OVERLAP
 
 LENGTH = 1_000  # of one trigger's queue
-FULL = f"{LENGTH:,} were waiting already"
-OVERLAP = "an earlier run had not ended"
 
 
 def room(store: Store, origin: Origin) -> int:

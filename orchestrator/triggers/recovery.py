@@ -7,10 +7,11 @@ from ..journal.ownership import is_owned
 from ..journal.runs import RunRow
 from ..journal.slots import Origin, Slot
 from ..journal.store import Store
-from ..values import parse_json
+from .words import CRASHES
 
 MOST_CRASHES = 3
 RESUME = "resume"  # the kind of slot that stands for a run which a person started
+STARTED_BY = "(SELECT json_extract(data, '$.trigger.kind') FROM events WHERE run = runs.number AND seq = 1)"
 _FRESH = 86_400  # seconds for which a person's run is still wanted
 
 
@@ -30,10 +31,9 @@ def adopt(store: Store) -> None:
 
 
 def is_ordinary(store: Store, run: RunRow) -> bool:
-    """Whether a person or a trigger started it for its effects, and not as a try, an evaluation or a chat."""
-    sql = "SELECT json_quote(json_extract(data, '$.trigger')) FROM events WHERE run = ? AND seq = 1"
-    marks = [parse_json(mark) for (mark,) in store.query(sql, [run.number])]
-    return marks == [None] or bool(store.query("SELECT 1 FROM slots WHERE run = ?", [run.id]))
+    """Whether a person or a trigger started it for its effects, and not as part of an evaluation or a chat."""
+    where = f"number = ? AND (coalesce({STARTED_BY}, 'web') = 'web' OR id IN (SELECT run FROM slots))"
+    return bool(store.query(f"SELECT 1 FROM runs WHERE {where}", [run.number]))
 
 
 def requeue(store: Store) -> list[Slot]:
@@ -51,7 +51,7 @@ def requeue(store: Store) -> list[Slot]:
         if crashes < MOST_CRASHES:
             slots.update(store, slot, state="queued", crashes=crashes, progress=progress, paused=None)
         else:
-            slots.update(store, slot, state="ended", reason=f"its process died {crashes} times at the same point")
+            slots.update(store, slot, state="ended", reason=CRASHES)
             given_up += filter(None, [slots.get(store, slot.number)])
     return given_up
 

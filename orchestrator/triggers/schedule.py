@@ -15,7 +15,7 @@ from ..journal.store import Store
 from ..values import Json, as_text
 from . import cron, definitions, watch, webhook
 from .definitions import Armed, Definition
-from .words import words
+from .words import reason_in, words
 
 _RECENT = 10
 
@@ -28,6 +28,10 @@ class PastSlot:
     run_id: str | None
     status: RunStatus | None  # of the run, unless it has been pruned
     reason: str | None  # why it was skipped, cannot start yet, or was given up
+
+    def why(self, language: str = "en") -> str:
+        """The reason, in `en` or `zh`."""
+        return reason_in(language, self.reason or "")
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from ..environment import Environment
 from ..errors import UsageError
 from ..journal import runs, slots
-from ..journal.ownership import claim, is_owned
+from ..journal.ownership import claim
 from ..journal.slots import Slot
 from ..journal.store import Store
 from ..launcher import Settings
@@ -23,7 +24,7 @@ from ..values import Json
 from . import cron, definitions, messenger, notices, recovery, settings, webhook
 from .dispatch import Dispatcher, cause
 from .edits import Edits, plugin_marks
-from .listener import Listener, of_plugins
+from .listener import listen_always
 from .shared import Shared
 from .watch import Watch
 
@@ -57,7 +58,6 @@ class Service:
         )
         self._dispatcher, self._edits = Dispatcher(self._shared), Edits(project.root)
         self._watches: dict[slots.Origin, Watch] = {}
-        self._plugins: dict[str, str] = {}  # their marks
         self._threads: list[threading.Thread] = []
         self._is_loaded = False
 
@@ -66,10 +66,15 @@ class Service:
         """What the links in notifications start with."""
         return self._shared.url
 
+    @property
+    def stuck(self) -> bool:
+        """Whether a workflow with triggers has a mistake, or could not start when it was due."""
+        return bool(self._dispatcher.held) or any(one.broken for one in self._shared.definitions.values())
+
     def __enter__(self) -> Self:
         with Store(self._project.root, create=True) as store:
             self._begin(store)
-        loops = (self._fire_always, self._tell_always, self._listen_always)
+        loops = (self._fire_always, self._tell_always, partial(listen_always, self._shared))
         self._threads = [threading.Thread(target=loop, name="service", daemon=True) for loop in loops]
         for thread in self._threads:
             thread.start()
@@ -96,15 +101,15 @@ class Service:
         try:
             with Store(shared.root, create=True) as store:
                 self._begin(store)
+                now = shared.clock()
                 with _turn(store):
                     self._queue_crons(store)
-                    self._queue_files(store, now := shared.clock())
                 if waits := [one.armed.declared.options.settle for one in self._watches.values() if one.unsettled]:
                     with _turn(store):
                         self._dispatcher.start_due(store)
                     time.sleep(max(waits))
                     with _turn(store):
-                        self._queue_files(store, now + max(waits))
+                        self._queue_files(store, max(shared.clock(), now + max(waits)))
                 self._drain(store)
                 self._tell(store, {}, thoroughly=True)
         finally:
@@ -134,15 +139,14 @@ class Service:
         with _turn(store):
             self._load(store)
             recovery.adopt(store)
+            self._queue_files(store, shared.clock())  # a file that comes after this counts as new
         slots.trim(store, time.time())
         self._project.servers = _Loaded(shared.report, lambda label, done, total: None)
 
     def _environment(self) -> Environment:
-        environment = self._project.environment()
-        environment.servers = servers = self._project.servers
-        if isinstance(servers, _Loaded):
+        if isinstance(servers := self._project.servers, _Loaded):
             servers.forget_failures()
-        return environment
+        return self._project.environment()
 
     def _load(self, store: Store) -> None:
         """Raises UsageError if the settings have a mistake; all then stays as it was."""
@@ -154,7 +158,7 @@ class Service:
             marks = plugin_marks(environment)
         definitions.enforce(store, found, shared.clock(), at_start=not self._is_loaded)
         before, (shared.settings, shared.secrets, shared.permissions) = shared.definitions, surroundings
-        shared.definitions, self._plugins = found, marks
+        shared.definitions, shared.plugins = found, marks
         notices.broken_edits(store, shared, before, at_start=not self._is_loaded)
         self._is_loaded = True
         self._dispatcher.held.clear()
@@ -176,7 +180,7 @@ class Service:
                         self._queue_files(store, shared.clock())
                         next_look = began + max(_BEAT, _IDLE_SHARE * min(1, time.monotonic() - began))
                         if is_edited:
-                            with shared.surviving("No run can start until this is mended"):
+                            with shared.surviving("The settings have a mistake, so the schedule stays as it was"):
                                 self._load(store)
                     self._dispatcher.start_due(store)
                 shared.wake.wait(_BEAT)
@@ -235,33 +239,6 @@ class Service:
             with shared.surviving("Reminders cannot be sent"):
                 for run_id in self._project.remind():
                     shared.report(f"Run {run_id} sent its reminder")
-
-    def _listen_always(self) -> None:
-        """Of several servers, one has the plugins' triggers. They start anew when they or the plugins are edited."""
-        shared, listener, ownership = self._shared, None, None
-        state: tuple[dict[str, str], list[object], bool] = self._plugins, [], False
-        with Store(shared.root) as store:
-            while True:
-                with shared.surviving("The plugins cannot start"):
-                    wanted: list[object] = [(one.origin, one.declared.setting) for one in of_plugins(shared)]
-                    if wanted and not ownership and not is_owned(store, "listener"):
-                        ownership = claim(store, "listener")
-                    now = self._plugins, wanted, bool(ownership)
-                    if now != state or (not listener and now[0]):
-                        if listener:
-                            listener.close()
-                            listener = None
-                        listener = Listener(shared)
-                        listener.announce([name for name, mark in now[0].items() if state[0].get(name) != mark])
-                        state = now
-                        if ownership:
-                            listener.listen()
-                if shared.stopping.wait(_BEAT):
-                    break
-        if listener:
-            listener.close()
-        if ownership:
-            ownership.release()
 
 
 class _Loaded(Servers):

@@ -27,11 +27,12 @@ class Shared:
     clock: Callable[[], float]
     console: Callable[[str], None]
     own_url: str | None
-    # These four are replaced at each reload.
+    # These five are replaced at each reload.
     settings: "Serve"
     secrets: Secrets
     permissions: Permissions
     definitions: Mapping[str, Definition] = field(default_factory=dict)
+    plugins: Mapping[str, str] = field(default_factory=dict)  # a mark for each, which an edit changes
     stopping: threading.Event = field(default_factory=threading.Event)
     wake: threading.Event = field(default_factory=threading.Event)  # there may be a slot to start
     launchers: "set[Unattended]" = field(default_factory=set)  # whose runs are under way

@@ -3,9 +3,7 @@
 Looking, unlike the system's notifications, also works on network shares and in containers, and after a restart.
 """
 
-import json
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import file_digest
@@ -15,28 +13,26 @@ from wcmatch import glob
 
 from .. import limits
 from ..errors import NodeError
-from ..journal import runs, slots
-from ..journal.content import Values
-from ..journal.history import event_rows
+from ..journal import slots
 from ..journal.slots import Slot
 from ..journal.store import Store
 from ..plugins.permissions import Permissions
 from ..sources import project_path
 from . import queue
 from .definitions import Armed
+from .own_writes import OwnWrites
+from .words import LOOP
 
-LOOP = "each of the last runs changed this file again"
 _FLAGS = glob.GLOBSTAR | glob.IGNORECASE | glob.BRACE | glob.NODIR
 _UNFINISHED = ("~", ".tmp", ".part", ".crdownload", ".swp")  # of editors and downloads
-_MOST_ECHOES = 3
-_SLACK = 2  # seconds by which a file's time may be off
+_MOST_ECHOES = 5
 
 
 @dataclass(frozen=True)
 class _Seen:
     stamp: str
     digest: str = ""
-    echoes: int = 0  # how many times in a row it has changed during a run of the workflow
+    echoes: int = 0  # how many times in a row it has changed while the workflow's code was running
 
 
 class Watch:
@@ -83,26 +79,21 @@ class Watch:
 
     def _queue(self, store: Store, seen: dict[str, _Seen], changed: dict[str, _Seen], now: float) -> list[Slot]:
         origin, into, added = self.armed.origin, self.armed.declared.into, []
-        earliest = min(_modified(one.stamp) for one in changed.values()) - _SLACK
-        own = runs.select(store, "workflow = ? AND (updated >= ? OR status = 'running')", [origin.workflow, earliest])
-        written = {write for run in own for write in _writes(store, run)}
-        spans = [(run.started, float("inf") if run.status == "running" else run.updated) for run in own]
+        own = OwnWrites(store, origin.workflow, [_modified(one.stamp) for one in changed.values()])
         with store.transaction():
             overlap = queue.overlap(store, origin)
-            waiting = {
-                slot.about if into else None for slot in slots.of(store, origin, "state = 'queued' AND run IS NULL")
-            }
+            # Without an input for the path, one run that has yet to start will do for all the files.
+            waiting = {into and slot.about for slot in slots.of(store, origin, "state = 'queued' AND run IS NULL")}
             for path, one in changed.items():
-                if (path, one.digest) in written or one.digest == seen.get(path, _Seen("")).digest:
+                is_same = one.digest == seen.get(path, _Seen("")).digest
+                if is_same or (into and path) in waiting or (path, one.digest) in own.recorded:
                     continue
-                # Code that writes without its Context leaves no record, and can only be told by its timing.
-                is_echo = any(start <= _modified(one.stamp) <= end for start, end in spans)
-                changed[path] = replace(one, echoes=one.echoes + 1 if is_echo else 0)
-                if (path if into else None) not in waiting:
-                    skip = LOOP if changed[path].echoes >= _MOST_ECHOES else overlap
-                    inputs = self.armed.declared.options.inputs | ({into: path} if into else {})
-                    added.append(slots.add(store, origin, os.urandom(8).hex(), now, path, inputs, skip))
-                    waiting |= set() if into or skip == LOOP else {None}
+                changed[path] = replace(one, echoes=one.echoes + 1 if own.may_have(_modified(one.stamp)) else 0)
+                skip = LOOP if changed[path].echoes >= _MOST_ECHOES else overlap
+                inputs = self.armed.declared.options.inputs | ({into: path} if into else {})
+                added.append(slots.add(store, origin, os.urandom(8).hex(), now, path, inputs, skip))
+                if skip != LOOP:
+                    waiting.add(into and path)
             self._save(store, changed)
         return [slot for slot in added if slot.state == "skipped"]
 
@@ -152,12 +143,3 @@ def _digest(permissions: Permissions, path: str, stamp: str) -> str | None:
             return file_digest(file, "sha256").hexdigest()
     except (OSError, NodeError):
         return None
-
-
-def _writes(store: Store, run: runs.RunRow) -> Iterator[tuple[str, str]]:
-    """The path and digest of each file that a run wrote, or was about to."""
-    values = Values(store)
-    for row in event_rows(store, run, "kind GLOB 'effect_*' AND json_extract(data, '$.kind') = 'write_file'"):
-        effect = json.loads(row[4])
-        if "note" in effect:
-            yield values.unpack(effect["request"])["path"], values.unpack(effect["note"])["written"]

@@ -14,6 +14,27 @@ _OTHERS = {
 }
 _OF_PLUGIN = 'When the plugin\'s trigger "{}" fires', "当插件触发器“{}”触发时"
 
+# Why a slot did not become a run, as the journal has it.
+MISSED = "no server was running"
+OVERLAP = "an earlier run had not ended"
+FULL = "its queue was full"
+LOOP = "each of the last runs changed this file again"
+REMOVED = "its trigger was removed"
+CRASHES = "its process died three times at the same point"
+_REASONS = {
+    MISSED: "当时没有服务在运行",
+    OVERLAP: "上一次运行尚未结束",
+    FULL: "队列已满",
+    LOOP: "最近几次运行都再次修改了这个文件",
+    REMOVED: "触发器已被删除",
+    CRASHES: "进程连续三次在同一处退出",
+}
+
+
+def reason_in(language: str, reason: str) -> str:
+    """An error's text stays as it is."""
+    return _REASONS.get(reason, reason) if language.lower().startswith("zh") else reason
+
 
 def words(kind: str, setting: str, language: str) -> str:
     is_chinese = language.lower().startswith("zh")

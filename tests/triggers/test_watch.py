@@ -1,0 +1,110 @@
+import os
+
+import pytest
+
+from orchestrator.triggers.watch import Watch
+from tests.triggers.serving import ended
+from tests.workspace import eventually, llm, node, python
+
+READ = node("note", "read_file", {"path": "${input.file}"}), llm("it", "${input.file}: ${note.text}")
+
+
+def watching(serving, *nodes, watch="inbox/*.md", **options):
+    serving.ws.workflow(*nodes or READ, triggers=[{"watch": watch, "settle": "1ms", **options}])
+    return serving.once()
+
+
+def test_a_file_that_is_written_slowly_makes_one_run_with_all_of_it(ws, serving, monkeypatch):
+    looks, look = [], Watch.queue_due
+    monkeypatch.setattr(Watch, "queue_due", lambda *given: (look(*given), looks.append(given[-1]))[0])
+    watching(serving, settle=3)
+    with serving.service(), ws.write("inbox/a.md", "").open("a") as file:
+        for number in range(3):
+            print(number, end="", file=file, flush=True)
+            for seconds in (0.5, 2):
+                serving.now += seconds
+                eventually(lambda: serving.now in looks)
+        assert serving.slots() == []
+        serving.now += 3
+        eventually(lambda: ended(ws))
+    assert (ws.server.prompts, serving.slots()) == (["inbox/a.md: 012"], ["fired"])
+
+
+def test_files_that_came_or_changed_while_no_server_ran_fire_once_each(ws, serving):
+    ws.write("inbox/old.md", "old")
+    ws.write("inbox/edited.md", "before")
+    assert watching(serving) == []
+    ws.write("inbox/edited.md", "after")
+    ws.write("inbox/周报 1.MD", "new")
+    os.utime(ws.write("inbox/copied.md", "dated"), (1e9, 1e9))
+    os.utime(ws.root / "inbox/old.md", (2e9, 2e9))
+    serving.once()
+    assert ws.server.prompts == ["inbox/copied.md: dated", "inbox/edited.md: after", "inbox/周报 1.MD: new"]
+    assert serving.once() == []
+
+
+def test_existing_files_fire_only_if_asked(ws, serving):
+    ws.write("inbox/old.md", "old")
+    assert len(watching(serving, existing=True)) == 1
+
+
+def test_a_file_that_is_taken_away_and_dropped_again_fires_again(ws, serving):
+    file = ws.write("inbox/a.md", "same")
+    watching(serving)
+    file.unlink()
+    assert serving.once() == []
+    ws.write("inbox/a.md", "same")
+    assert len(serving.once()) == 1
+
+
+def test_a_folder_that_was_away_does_not_come_back_as_new(ws, serving):
+    folder = ws.write("inbox/a.md", "old").parent
+    watching(serving)
+    away = folder.rename(ws.root / "away")
+    assert serving.once() == [] and "does not exist" in serving.schedule()[0].warning
+    away.rename(folder)
+    assert serving.once() == []
+
+
+def test_without_an_input_for_the_path_files_that_come_together_make_one_run(ws, serving):
+    watching(serving, llm("it", "all"), watch="inbox/")
+    for name in "abc":
+        ws.write(f"inbox/{name}.txt", name)
+    assert len(serving.once()) == 1
+
+
+def test_hidden_empty_and_half_downloaded_files_fire_nothing(ws, serving):
+    watching(serving, watch="inbox/*")
+    for name in (".a.md.swp", "~$a.docx", "a.pdf.crdownload", "a.md~"):
+        ws.write(f"inbox/{name}", "x")
+    ws.write("inbox/empty.md", "")
+    assert serving.once() == []
+
+
+@pytest.mark.parametrize("path", ["${input.file}", "${input.file}.out.md"])
+def test_the_workflows_own_writes_fire_nothing_but_a_persons_edit_of_them_does(ws, serving, path):
+    watching(serving, *READ, node("save", "write_file", {"path": path, "content": "${it.text * 500}"}))
+    ws.write("inbox/a.md", "mine")
+    (run,) = serving.once()
+    assert serving.once() == []
+    ws.write(run.nodes["save"]["wrote"][0], "edited")
+    assert len(serving.once()) == 1
+
+
+def test_code_that_keeps_rewriting_the_watched_file_is_stopped(ws, serving):
+    ws.write("steps.py", "def grow(path):\n    with open(path, 'a') as file:\n        file.write('x')")
+    watching(serving, python("it", "grow", {"path": str(ws.root / "inbox/a.md")}))
+    ws.write("inbox/a.md", "x")
+    assert [len(serving.once()) for _ in range(7)] == [1, 1, 1, 1, 1, 0, 0]
+    assert serving.slots()[-1] == "each of the last runs changed this file again"
+
+
+def test_a_watch_sees_only_what_the_project_may_read(ws, serving):
+    watching(serving, watch="../outside/*.md")
+    assert serving.said("fs.read") and "fs.read" in serving.schedule()[0].warning
+    ws.configure(permissions={"fs.read": ["../outside"]})
+    serving.once()
+    ws.write("../outside/a.md", "granted")
+    (ws.root / "../outside/link.md").symlink_to(ws.write("../private.md", "closed"))
+    serving.once()
+    assert [prompt.split(": ")[1] for prompt in ws.server.prompts] == ["granted"]
