@@ -35,8 +35,8 @@ class Loop:
     def copy(self, ctx: Context) -> "Loop":
         """What is in the collections named here never changes once it is there, so the copies share it."""
         harness = self.harness
-        grown = [harness.calls, harness.kit.tools, harness.machine.states, harness.rules.specs, self.history]
-        grown += [*self.window.collections(), *self.results.collections(), *harness.loops.collections()]
+        grown: list[object] = [harness.calls, harness.kit.tools, harness.machine.states, harness.rules.specs]
+        grown += [self.history, *self.window.collections(), *self.results.collections(), *harness.loops.collections()]
         return deepcopy(self, {id(harness.ctx): ctx} | {id(one): copy(one) for one in grown})
 
     def run(self, max_steps: int) -> tuple[str, Json]:

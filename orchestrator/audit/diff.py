@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
+from ..engine.fork import FORKED
 from ..engine.planner import match_items
-from ..engine.workspace.changes import KINDS
 from ..errors import UsageError
 from ..journal import runs
 from ..journal.content import Values
 from ..journal.history import Record
-from ..journal.records import Origin, Snapshot, Status, Usage
+from ..journal.records import WORKSPACE_KINDS, Origin, Snapshot, Status, Usage
 from ..journal.store import Store
 from ..results import run_result, run_summary
 from ..values import Json, dumps
@@ -210,13 +210,14 @@ class _Comparison:
         if old.get("pinned") != new.get("pinned") or ("pinned" in new and a.outcome != b.outcome):
             return f"its value was pinned to {new.get('pinned') or old['pinned']}"
         uses, names = node["uses"], [change["name"] for change in node["params"]]
-        if not names and (pins := a.pinned_calls ^ b.pinned_calls):
+        is_fork = new.get("reason", "").startswith(FORKED) and new.get("run") != old.get("run")
+        if not names and (pins := b.pinned_calls - a.pinned_calls if is_fork else a.pinned_calls ^ b.pinned_calls):
             return "the result of its call {} was pinned to {}".format(*min(pins))
-        reasons = [_use_reason(use) for use in uses if (use["a"] and use["b"]) or not names][:3]
+        reasons = [_use_reason(use) for use in uses if (use["a"] and use["b"]) or not (names or is_fork)][:3]
         if names:
             listed = f"{', '.join(names[:3])}{', ...' * (len(names) > 3)}"
             reasons.insert(0, f"parameter{'s' * (len(names) > 1)} {listed} changed{self._behind()}")
-        if reasons:
+        if reasons := reasons + ([f"it was {new['reason']}"] if is_fork else []):
             return "; ".join(reasons)
         if old["status"] != new["status"]:
             why = new.get("error") or old.get("error") or new.get("reason") or old.get("reason") or ""
@@ -227,7 +228,7 @@ class _Comparison:
 
     def _first_other_answer(self, a: _Part, b: _Part) -> str:
         for old, new in zip(a.snapshot.get("effects", ()), b.snapshot.get("effects", ()), strict=False):
-            if new["kind"] not in KINDS and dumps(old.get("result")) != dumps(new.get("result")):
+            if new["kind"] not in WORKSPACE_KINDS and dumps(old.get("result")) != dumps(new.get("result")):
                 sources = {"chat": "the model", "question": "a person", "http": "the server", "workflow": "a call"}
                 source = sources.get(new["kind"], f"its {new['kind']} effect")
                 return f"{source} gave another answer"

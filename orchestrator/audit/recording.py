@@ -7,11 +7,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..engine.workspace.changes import KINDS
 from ..errors import UsageError
 from ..journal.content import Values
 from ..journal.history import Record
-from ..journal.records import Effect, Snapshot, Status, reminder_of
+from ..journal.records import WORKSPACE_KINDS, Effect, Snapshot, Status, reminder_of
 from ..validation import Strict
 from ..values import Json, plain
 from ..workflow.overrides import Override
@@ -130,7 +129,7 @@ def _effects(snapshot: Snapshot, values: Values) -> Iterator[RecordedEffect]:
     for at, effect in latest.values():
         kind, request = effect["kind"], values.unpack(effect.get("request"))
         if (
-            kind in ("note", *KINDS)
+            kind in ("note", *WORKSPACE_KINDS)
             or not effect.keys() & {"result", "error"}
             or (kind == "question" and "act" in request)
         ):

@@ -10,14 +10,14 @@ from typing import Literal, TypedDict
 
 from .. import limits
 from ..config import Config
-from ..engine.workspace.changes import CHANGE, Change
+from ..engine.workspace.changes import Change
 from ..engine.workspace.entries import FOLDER, Entry, clear, content_of, digest_of, entry_at, is_direct, make
 from ..errors import NodeError, StoreError, UsageError
 from ..journal import runs, seals
 from ..journal.content import Values
 from ..journal.history import Record, event_rows
 from ..journal.ownership import claim
-from ..journal.records import Effect, Packed
+from ..journal.records import CHANGE, Effect, Packed
 from ..journal.store import Store
 from ..journal.writer import Writer
 from ..launcher import user

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..journal import acts
-from ..journal.records import Effect, Packed, Snapshot
+from ..journal.records import CHANGE, WATCH, Effect, Packed, Snapshot
 from ..paths import node_of
 from ..values import Json, copy, plain
 from ..workflow.graph import Node
@@ -14,7 +14,8 @@ from .gateway import Gateway, Intent, Nature
 from .job import Halt, Job
 from .planner import Fork
 from .request import Request
-from .workspace.changes import CHANGE, WATCH
+
+FORKED = "forked after step"  # how the reason of a fork starts
 
 
 def replies(snapshot: Snapshot) -> list[Effect]:
@@ -128,7 +129,7 @@ class _Keeping(Gateway):
         if isinstance(value, str) and isinstance(recorded, dict) and "text" in recorded:
             value = recorded | {"text": value}
         made = Snapshot(status="succeeded", call=True, pinned=pin.file, output=run.values.pack(value))
-        made["digest"], made["inputs"] = part["digest"], part["inputs"]
+        made["digest"], made["inputs"], made["uses"] = part["digest"], part["inputs"], part.get("uses", {})
         return snapshots.reused(snapshots.opened(self.job) | made, "")
 
     @property

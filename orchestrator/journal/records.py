@@ -12,6 +12,9 @@ RunStatus = Literal["running", "succeeded", "failed", "waiting", "rejected", "ca
 Status = Literal[RunStatus, "skipped", "blocked", "uncertain", "not_run"]
 Origin = Literal["executed", "reused", "cached"]
 
+# The effects around a call in a workspace. They follow from the call, so replays and diffs pass over them.
+WATCH, CHANGE = WORKSPACE_KINDS = "watch", "change_files"
+
 
 class Usage(TypedDict):
     model_calls: int

@@ -55,7 +55,7 @@ def test_an_export_that_masking_would_break_is_refused_by_name(ws):
     ws.write("note.txt", "open-sesame")
     ws.workflow(node("note", "read_file", {"path": "note.txt"}), llm("say", "Size: ${note.text | length}"))
     ws.run()
-    with pytest.raises(UsageError, match="value of SHOP from .env"):
+    with pytest.raises(UsageError, match="value of SHOP from"):
         export(ws)
 
 

@@ -38,6 +38,10 @@ def test_a_diff_names_the_replaced_result_as_the_cause(ws):
     ws.server.script("703.")
     ws.project.rerun(pin={"bot@2": ws.write("result.txt", "700")})
     assert "the result of its call add was pinned to" in ws.project.diff()["cause"]["reason"]
+    assert ws.project.diff()["nodes"][0]["uses"] == []
+    ws.server.script("Three.")
+    ws.project.rerun(from_="bot@1")
+    assert ws.project.diff()["cause"]["reason"] == "it was forked after step 1"
 
 
 def test_of_several_calls_one_must_be_named(ws):

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
@@ -20,7 +22,6 @@ from ...sources import project_path
 from ...values import Json, digest, dumps, plain, preview
 from ..gateway import Intent, Nature
 from ..run import Run
-from ..workspace.entries import held, replace_file
 from .plugin import notice
 
 if TYPE_CHECKING:
@@ -240,3 +241,31 @@ def _before(real: Path, name: str, new: bytes, secrets: Secrets) -> Json:
     if (data := _optional(real, name)) is None:
         return note
     return note | {"digest": _fingerprint(data), **held(data, secrets)}
+
+
+def held(data: bytes, secrets: Secrets) -> dict[str, str]:
+    """A file's content as the journal has it."""
+    try:
+        return {"text": data.decode()}
+    except UnicodeDecodeError:
+        return {"base64": b64encode(secrets.scrub_bytes(data)).decode()}
+
+
+def replace_file(real: Path, name: str, data: bytes) -> str:
+    if real.exists() and not os.access(real, os.W_OK):  # which replacing it would not notice
+        raise NodeError(f"{name} is read-only. Make it writable, or write another file.")
+    temporary = real.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with open(temporary, "xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(real, temporary)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, real)
+    except OSError as error:
+        with suppress(OSError):
+            temporary.unlink()
+        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.") from None
+    return name

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...errors import NodeError, NotDelivered
+from ...journal.records import WORKSPACE_KINDS
 from ...values import Json, copy
 from ..gateway import Intent, Nature
 from ..planner import Mode
-from ..workspace.changes import KINDS
 
 if TYPE_CHECKING:
     from ..caller import Caller
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["config", "effect", "notice", "permit", "storage"]
 
 # The engine and the read models give these kinds a meaning.
-_RESERVED = ("chat", "embed", "note", "question", "unseen", "workflow", "write_file", *KINDS)
+_RESERVED = ("chat", "embed", "note", "question", "unseen", "workflow", "write_file", *WORKSPACE_KINDS)
 
 
 def effect(

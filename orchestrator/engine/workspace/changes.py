@@ -8,12 +8,9 @@ from typing import Literal, TypeAlias
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from ...journal.content import Values
-from ...journal.records import Effect, Packed
+from ...journal.records import CHANGE, Effect, Packed
 from ...values import Json
 from .entries import Entry
-
-# The two kinds of effect. They follow from a node's calls, so replays and diffs pass over them.
-WATCH, CHANGE = KINDS = "watch", "change_files"
 
 Changes: TypeAlias = dict[str, tuple[Entry, Entry]]  # by path from the project: before and after
 Why: TypeAlias = Literal["call", "undo", "rewind"]

@@ -1,17 +1,16 @@
-"""What is at a path, how the journal holds a file's content, and how both are put back."""
+"""What is at a path, and how it is put back."""
 
 import os
-import shutil
 import stat
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from contextlib import suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import TypeAlias
 
-from ...errors import NodeError
 from ...secrets import Secrets
 from ...values import Json
+from ..effects.files import replace_file
 
 # "file DIGEST MODE", "link TARGET", "folder", or None for nothing. A write does not note the mode.
 Entry: TypeAlias = str | None
@@ -31,13 +30,6 @@ def entry_at(place: Path) -> Entry:
 
 def digest_of(entry: Entry) -> str | None:
     return entry.split()[1] if entry and entry.startswith("file ") else None
-
-
-def held(data: bytes, secrets: Secrets) -> dict[str, str]:
-    try:
-        return {"text": data.decode()}
-    except UnicodeDecodeError:
-        return {"base64": b64encode(secrets.scrub_bytes(data)).decode()}
 
 
 def content_of(kept: Json, digest: str, secrets: Secrets) -> bytes | None:
@@ -77,23 +69,3 @@ def make(place: Path, name: str, entry: Entry, data: bytes) -> None:
         replace_file(place, name, data)
         if mode := detail.partition(" ")[2]:
             place.chmod(int(mode, 8))
-
-
-def replace_file(real: Path, name: str, data: bytes) -> str:
-    if real.exists() and not os.access(real, os.W_OK):  # which replacing it would not notice
-        raise NodeError(f"{name} is read-only. Make it writable, or write another file.")
-    temporary = real.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with open(temporary, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(real, temporary)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, real)
-    except OSError as error:
-        with suppress(OSError):
-            temporary.unlink()
-        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.") from None
-    return name

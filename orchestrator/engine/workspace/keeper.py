@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from ... import limits
 from ...errors import NodeError
-from ...journal.records import Effect
+from ...journal.records import CHANGE, WATCH, WORKSPACE_KINDS, Effect
 from ...values import Json, digest, preview
+from ..effects.files import held
 from ..fork import Forked
 from ..gateway import Intent, Nature
-from .changes import CHANGE, KINDS, WATCH, Change, Changes, Reach, Why, between, net, recorded
-from .entries import Entry, clear, content_of, digest_of, entry_at, held, is_direct, make
+from .changes import Change, Changes, Reach, Why, between, net, recorded
+from .entries import Entry, clear, content_of, digest_of, entry_at, is_direct, make
 from .scans import Scans
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class Keeper:
     def _record_open(self) -> bool:
         """What a call that is cut short has changed so far. Its scan stays, for when the call is made again."""
         for effect in reversed(self._gateway.effects):
-            asked = self._run.values.unpack(effect["request"]) if effect["kind"] in KINDS else {}
+            asked = self._run.values.unpack(effect["request"]) if effect["kind"] in WORKSPACE_KINDS else {}
             if asked.get("folder") != self._name:
                 continue
             if effect["kind"] == WATCH and "result" in effect:
