@@ -10,5 +10,5 @@ def state_folder(root: Path) -> Path:
     folder = root / FOLDER
     if not (folder / ".gitignore").exists():
         folder.mkdir(mode=0o700, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
+        (folder / ".gitignore").write_bytes(b"*\n")
     return folder

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -113,7 +114,8 @@ def _line(prompt: str) -> str:
     sys.stderr.flush()
     if not (line := io.FileIO(sys.stdin.fileno(), closefd=False).readline()):
         raise EOFError
-    return line.decode(sys.stdin.encoding, "replace").strip()
+    # A Windows console gives bytes in its own code page, whatever sys.stdin says.
+    return line.decode(os.device_encoding(0) or sys.stdin.encoding, "replace").strip()
 
 
 def _edited(question: Question) -> Json:

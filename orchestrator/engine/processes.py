@@ -2,16 +2,24 @@
 
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from subprocess import PIPE, Popen
+from typing import Any
 
 __all__ = ["PIPE", "Child", "kill_tree"]
 
+# Out of reach of the terminal's Ctrl-C, which would make a cancelled command look like one that failed by itself.
+if sys.platform == "win32":
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _APART: dict[str, Any] = {"start_new_session": True}
+
 
 class Child(Popen[bytes]):
-    """In a session of its own, with pipes for its input and output."""
+    """In a process group of its own, with pipes for its input and output."""
 
     def __init__(
         self,
@@ -22,7 +30,7 @@ class Child(Popen[bytes]):
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.was_killed = False
-        super().__init__(command, stdin=PIPE, stdout=PIPE, stderr=stderr, cwd=cwd, env=env, start_new_session=True)
+        super().__init__(command, stdin=PIPE, stdout=PIPE, stderr=stderr, cwd=cwd, env=env, **_APART)
 
     def kill_all(self) -> None:
         self.was_killed = True

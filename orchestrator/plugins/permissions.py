@@ -2,12 +2,13 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from fnmatch import fnmatchcase
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ..errors import NodeError, PermissionDenied
 from ..sources import project_path
@@ -20,6 +21,10 @@ Declared = Mapping[str, Sequence[str] | None]
 _PRIVATE = (".git", ".orchestrator")
 _DEFINITIONS = ("orchestrator.yaml", "workflows", "prompt_templates", "skills", "plugins", ".venv")
 _CODE = (".py", ".pyc", ".pyd", ".pyw", ".pth", ".so")
+# Windows looks for a command, and for a DLL, in the current folder, which is the project.
+_WINDOWS_PROGRAMS = (".bat", ".cmd", ".com", ".dll", ".exe", ".js", ".jse", ".msc", ".vbe", ".vbs", ".wsf", ".wsh")
+# There these name a device, a hidden stream of another file, or nothing.
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x01-\x1f]|^(con|prn|aux|nul|com[1-9]|lpt[1-9])(?= *(\.|$))', re.IGNORECASE)
 # Names that stand for themselves on any file system: not hidden, not `..`, not a Windows short name.
 _ORDINARY = re.compile(r"[^.~\0][^~\0]*")
 _BARE_IN_YAML = re.compile(r"(?!(true|false|null|~|[-0-9e]*\.?[-0-9e]*)$)[\w./~-]+", re.IGNORECASE)
@@ -101,6 +106,8 @@ class Permissions:
                 yield str(self.read(path))
 
     def write(self, path: str) -> Path:
+        if sys.platform == "win32":
+            _check_windows_names(path)
         real = self._resolve(path)
         self._check_limits("fs.write", f"writing {path}", lambda entry: real.is_relative_to(self._resolve(entry)))
         defines = self._defines_project(real)
@@ -159,6 +166,8 @@ class Permissions:
         parts = _below(path, self.root)
         if parts and (parts[0] in _DEFINITIONS or parts[-1].endswith(_CODE)):
             return True
+        if sys.platform == "win32" and parts and parts[0].endswith(_WINDOWS_PROGRAMS):
+            return True
         return bool(parts) and any(path.is_relative_to(target) for target in self._linked_definitions)
 
     def _is_named_within(self, folder: Path) -> bool:
@@ -177,6 +186,13 @@ class Permissions:
             f"{action} is not permitted. To allow it, put this in orchestrator.yaml:\n"
             f"  permissions:\n    {kind}: [{listed}]"
         )
+
+
+def _check_windows_names(path: str) -> None:
+    typed = PureWindowsPath(path)
+    for name in typed.parts[bool(typed.anchor) :]:
+        if found := _NOT_ON_WINDOWS.search(name):
+            raise NodeError(f"{path} cannot be written: Windows allows no {dumps(found[0])} there. Use another name.")
 
 
 def _below(path: Path, folder: Path) -> list[str] | None:

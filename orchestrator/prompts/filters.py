@@ -7,6 +7,8 @@ from datetime import datetime
 
 from ..values import Json, kind_of, parse_json, preview
 
+_DATE_CODE = re.compile(r"%(-?)([_0^#:]?[A-Za-z%])")
+
 
 def date(value: str, pattern: str = "%Y-%m-%d") -> str:
     """Format an ISO 8601 time, such as `run.now`, in its own time zone."""
@@ -14,7 +16,13 @@ def date(value: str, pattern: str = "%Y-%m-%d") -> str:
         moment = datetime.fromisoformat(value)
     except ValueError:
         raise ValueError(f'date needs a time such as 2027-01-31 or 2027-01-31T08:00, not "{preview(value)}".') from None
-    return moment.strftime(pattern)
+
+    def field(code: re.Match[str]) -> str:
+        text = moment.strftime(f"%{code[2]}")
+        return text.lstrip("0 ") or "0" if code[1] else text
+
+    # One code at a time, since Windows has no %-d and refuses text such as 年 that is outside its code page.
+    return _DATE_CODE.sub(field, pattern)
 
 
 def flatten(items: Iterable[Json]) -> Iterator[Json]:
