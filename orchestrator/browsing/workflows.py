@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from ..environment import Environment
@@ -83,7 +83,8 @@ def _overview(catalog: Catalog, store: Store, name: str, file: str) -> WorkflowO
         written = catalog.reader(file).document.value["workflow"]
         workflow = catalog.workflow(file)
     except InvalidProject as error:
-        problems += error.problems
+        scrub = catalog.secrets.scrub_message  # an error of the project's code may quote one
+        problems += [replace(one, message=scrub(one.message), hint=scrub(one.hint)) for one in error.problems]
     except UsageError as error:  # it was deleted since the folder was listed
         problems.append(Problem(str(error)))
     its_id = workflow.id if workflow else str(written.get("id") or PurePosixPath(file).stem)
