@@ -45,7 +45,7 @@ class Definition:
 def read(environment: Environment, store: Store) -> dict[str, Definition]:
     """By file. Of two workflows with one webhook name, the one that had it first keeps it."""
     good = {file: json.loads(sources) for file, sources in store.query("SELECT file, sources FROM last_good")}
-    hooks = dict(store.query("SELECT trigger, file FROM cursors WHERE trigger GLOB 'webhook *'"))
+    hooks: dict[str, str] = dict(store.query("SELECT trigger, file FROM cursors WHERE trigger GLOB 'webhook *'"))
     files, outlines = workflow_files(environment.root), environment.catalog()
     asked = {(f"webhook {hook.setting}", file) for file, hook in _webhooks(outlines, files)}
     for file in (file for file in good if file in files and not _is_readable(outlines, file)):

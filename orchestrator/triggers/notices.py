@@ -90,7 +90,7 @@ def questions(store: Store, shared: Shared, rows: Iterable[RunRow]) -> None:
     for run in (run for run in rows if recovery.is_ordinary(store, run)):
         if not (asked := {f"{one.node} {one.key}": one for one in Record(store, Values(store), run).questions}):
             continue
-        told = dict(store.query("SELECT key, time FROM notices WHERE topic = ?", [run.id]))
+        told: dict[str, float] = dict(store.query("SELECT key, time FROM notices WHERE topic = ?", [run.id]))
         late = shared.clock() - shared.settings.remind_after
         new = [key for key in asked if f"question {key}" not in told]
         old = [key for key in asked if told.get(f"question {key}", late + 1) <= late and f"reminder {key}" not in told]

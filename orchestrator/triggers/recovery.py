@@ -12,19 +12,19 @@ from .words import CRASHES
 MOST_CRASHES = 3
 RESUME = "resume"  # the kind of slot that stands for a run which a person started
 STARTED_BY = "(SELECT json_extract(data, '$.trigger.kind') FROM events WHERE run = runs.number AND seq = 1)"
-_FRESH = 86_400  # seconds for which a person's run is still wanted
+_FRESH = 86_400  # seconds for which a run from a terminal is taken to be still wanted
 
 
 def adopt(store: Store) -> None:
     """Queue the runs whose process died. One that was stopped with Ctrl-C has recorded its end, and is not met here."""
     for run in reversed(runs.select(store, f"{runs.OPEN} AND status = 'running' AND {runs.RECORDED}")):
-        if run.status == "running":
+        if run.status == "running" or _was_rerun(store, run):
             continue
         with store.transaction():
             if found := slots.select(store, "run = ?", [run.id]):
                 if found[0].state == "ended" and not found[0].reason:  # it went on elsewhere, as after an answer
                     slots.update(store, found[0], state="started")
-            elif is_ordinary(store, run) and run.updated > time.time() - _FRESH:
+            elif (by := _started_by(store, run)) == "web" or (not by and run.updated > time.time() - _FRESH):
                 origin = Origin("", run.workflow, RESUME, RESUME, "allow")
                 slot = slots.add(store, origin, run.id, run.started, None, {})
                 slots.update(store, slot, state="started", run=run.id)
@@ -32,13 +32,12 @@ def adopt(store: Store) -> None:
 
 def is_ordinary(store: Store, run: RunRow) -> bool:
     """Whether a person or a trigger started it for its effects, and not as part of an evaluation or a chat."""
-    where = f"number = ? AND (coalesce({STARTED_BY}, 'web') = 'web' OR id IN (SELECT run FROM slots))"
-    return bool(store.query(f"SELECT 1 FROM runs WHERE {where}", [run.number]))
+    return _started_by(store, run) in (None, "web") or bool(slots.select(store, "run = ?", [run.id]))
 
 
 def requeue(store: Store) -> list[Slot]:
     """Put back the slots whose process died. Returns those that are given up, since they seem to be the cause."""
-    given_up = []
+    given_up: list[Slot] = []
     for listed in slots.select(store, f"{slots.OPEN} AND state = 'started'"):
         # It is read again, since its process may have ended it and let go in between.
         if is_owned(store, listed.lock) or not (slot := slots.get(store, listed.number)) or slot.state != "started":
@@ -64,7 +63,13 @@ def recorded_run(store: Store, slot: Slot) -> RunRow | None:
 def is_wanted(store: Store, slot: Slot, run: RunRow) -> bool:
     """Not if it has ended, or a person has since taken it up and stopped it, or rerun it."""
     was_stopped = store.query("SELECT 1 FROM runs WHERE id = ? AND status = 'interrupted'", [run.id])
-    was_rerun = store.query("SELECT 1 FROM runs WHERE line = ? AND parent = ?", [run.line, run.id])
-    return (
-        run.status == "interrupted" and not was_rerun and not (was_stopped and slot.paused not in (None, run.updated))
-    )
+    is_left = was_stopped and slot.paused not in (None, run.updated)
+    return run.status == "interrupted" and not is_left and not _was_rerun(store, run)
+
+
+def _was_rerun(store: Store, run: RunRow) -> bool:
+    return bool(store.query("SELECT 1 FROM runs WHERE line = ? AND parent = ?", [run.line, run.id]))
+
+
+def _started_by(store: Store, run: RunRow) -> object:
+    return next((kind for (kind,) in store.query(f"SELECT {STARTED_BY} FROM runs WHERE id = ?", [run.id])), None)

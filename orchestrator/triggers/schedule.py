@@ -68,7 +68,7 @@ def schedule(environment: Environment, workflow: str | None, count: int, now: fl
 
 
 def _entries(environment: Environment, store: Store, one: Definition, count: int, now: float) -> Iterator[Scheduled]:
-    broken = one.broken and environment.secrets.scrub_message(str(one.broken))
+    broken = environment.secrets.scrub_message(str(one.broken)) if one.broken else None
     if not one.triggers:
         yield Scheduled(one.workflow, one.file, "broken", "", words("broken", "", "en"), broken=broken)
     for armed in one.triggers:

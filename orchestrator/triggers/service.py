@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from ..environment import Environment
-from ..errors import UsageError
 from ..journal import runs, slots
 from ..journal.ownership import claim
 from ..journal.slots import Slot
@@ -155,7 +154,7 @@ class Service:
         with self._project.environment() as environment:
             surroundings, found = _surroundings(environment), definitions.read(environment, store)
             self._edits.follow([*environment.catalog().code.sources, *environment.config.skills])
-            marks = plugin_marks(environment)
+            marks, lacks = plugin_marks(environment), settings.lacks(environment, surroundings[0])
         definitions.enforce(store, found, shared.clock(), at_start=not self._is_loaded)
         before, (shared.settings, shared.secrets, shared.permissions) = shared.definitions, surroundings
         shared.definitions, shared.plugins = found, marks
@@ -163,10 +162,9 @@ class Service:
         self._is_loaded = True
         self._dispatcher.held.clear()
         self._watches = {one.origin: Watch(one) for one in shared.armed("watch")}
+        shared.warn("serve.notify", "\n".join(lacks))
         for armed in shared.armed("webhook"):
-            with shared.surviving(f"{armed.origin.workflow}: {armed.origin.trigger}"):
-                if why := webhook.closed(armed, shared.secrets):
-                    raise UsageError(why)
+            shared.warn(f"{armed.origin.workflow}: {armed.origin.trigger}", webhook.closed(armed, shared.secrets))
 
     def _fire_always(self) -> None:
         shared, next_look = self._shared, 0.0

@@ -58,6 +58,12 @@ def read(environment: Environment) -> Serve:
     return settings
 
 
+def lacks(environment: Environment, settings: Serve) -> list[str]:
+    """What keeps this machine from notifying. It is better known now than at the first failure."""
+    unready = environment.catalog(settings.notifier).workflow(NOTIFIER).unready if settings.notify else ()
+    return [f"{problem.message.partition(': ')[2]}. {problem.hint}" for problem in unready]
+
+
 def problems(environment: Environment) -> list[Problem]:
     try:
         read(environment)

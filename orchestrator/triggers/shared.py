@@ -51,17 +51,23 @@ class Shared:
     def report(self, text: str) -> None:
         self.console(self.secrets.scrub_message(text))
 
+    def warn(self, what: str, fault: str | None) -> None:
+        """Report a fault once, for as long as it lasts."""
+        if not fault:
+            self._faults.pop(what, None)
+        elif self._faults.get(what) != fault:
+            self._faults[what] = fault
+            self.report(f"{what}: {fault}")
+
     @contextmanager
     def surviving(self, what: str) -> Iterator[None]:
-        """A fault in one part leaves the others running, and is reported once for as long as it lasts."""
+        """A fault in one part leaves the others running."""
         try:
             yield
         except Exception as error:
-            if self._faults.get(what) != (text := described(error)):
-                self._faults[what] = text
-                self.report(f"{what}: {text}")
+            self.warn(what, described(error))
         else:
-            self._faults.pop(what, None)
+            self.warn(what, None)
 
     @contextmanager
     def interruptible(self, launcher: "Unattended") -> Iterator[None]:

@@ -110,8 +110,8 @@ def declare(
 def _taker(inputs: Mapping[str, Input], options: Trigger) -> str | None:
     free = [name for name in inputs if name not in options.inputs]
     named = [name for name in free if name in ("file", "path")]
-    required = [name for name in free if inputs[name].required]
-    return named[0] if named else required[0] if len(required) == 1 else None
+    paths = [name for name in free if inputs[name].required and "path" in inputs[name].types]
+    return named[0] if named else paths[0] if len(paths) == 1 else None
 
 
 def _check_cron(declared: Declared, document: Document) -> None:

@@ -1,9 +1,11 @@
 import sqlite3
 import threading
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
+from orchestrator.models.embedded import server as embedded
 from tests.scripted_server import Stall
 from tests.triggers.serving import DAILY, approval, daily, ended, instant
 from tests.workspace import eventually, llm
@@ -125,6 +127,15 @@ def test_a_run_that_a_person_started_counts_as_overlap(ws, serving):
 def test_an_unanswered_question_does_not_hold_up_the_next_slot(serving):
     daily(serving, approval(), overlap="skip")
     assert [serving.at(f"2027-03-0{day} 08:00").statuses() for day in (1, 2)] == [["waiting"]] * 2
+
+
+def test_the_embedded_model_is_loaded_once_for_all_the_runs_of_a_server(ws, serving, monkeypatch):
+    child = Mock(address=ws.server.url, key="fictional", error="", **{"process.poll.return_value": None})
+    monkeypatch.setattr(embedded, "Server", started := Mock(return_value=child))
+    ws.write("orchestrator.yaml", "")
+    daily(serving, catch_up="all")
+    assert serving.at("2027-03-03 08:00").statuses() == ["succeeded"] * 3
+    assert (started.call_count, child.close.call_count) == (1, 1)
 
 
 def test_serve_once_runs_what_is_due_from_the_command_line(ws):

@@ -105,6 +105,20 @@ def test_a_message_is_sent_again_only_if_it_surely_did_not_arrive(ws, serving, f
     assert len(told(ws)) == sent and serving.said('"flow failed" failed')
 
 
+def test_a_missing_secret_of_notify_is_reported_at_the_start(ws, serving):
+    ws.write(".env", "")
+    serving.once()
+    assert serving.said('serve.notify: the secret "ROBOT" is not set')
+
+
+def test_a_failure_of_a_run_from_the_web_app_is_told(ws, serving):
+    ws.workflow(llm("it", "hi"))
+    ws.server.script(Raw(400))
+    run_id = ws.run(trigger={"kind": "web"}).run_id
+    serving.once()
+    assert [message["data"]["run_id"] for message in told(ws)] == [run_id]
+
+
 def test_turning_notify_on_brings_no_old_news(ws, serving):
     ws.configure()
     fail(ws, serving)

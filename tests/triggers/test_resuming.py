@@ -71,7 +71,7 @@ def test_a_run_that_a_person_has_dealt_with_is_left(ws, serving, how):
     else:
         kill(process)
         getattr(ws.project, how)()
-    assert serving.once() == []
+    assert [serving.once() for _ in range(4)] == [[]] * 4 and serving.reports == []
 
 
 def test_a_servers_run_that_a_person_took_up_and_stopped_is_left(ws, serving):

@@ -77,13 +77,19 @@ def test_the_command_shows_every_kind_skipped_slots_and_a_broken_edit(ws, servin
 def test_a_mistake_in_a_trigger_is_reported_at_its_place(ws, trigger, mark, words):
     ws.workflow(llm("it", "hi"), inputs=INPUTS, triggers=[trigger])
     (problem,) = problems(ws)
-    assert words in str(problem) and (marked(problem) == mark or "does not say" in words)
+    assert words in str(problem) and mark in problem.place.text
 
 
 def test_a_required_input_that_a_cron_cannot_give_is_a_mistake(ws):
     ws.workflow(llm("it", "${input.topic}"), triggers=[DAILY, DAILY | {"inputs": {"topic": "rain"}}])
     (problem,) = problems(ws)
     assert 'required input "topic"' in problem.message and marked(problem) == "cron"
+
+
+def test_a_watch_gives_its_path_only_to_an_input_that_is_meant_for_it(ws):
+    ws.workflow(llm("it", "${input.topic}"), triggers=[{"watch": "*.md"}, {"watch": "*.txt", "into": "topic"}])
+    (problem,) = problems(ws)
+    assert '"into: topic"' in problem.hint
 
 
 def test_a_secret_in_plain_text_is_refused_and_not_shown(ws):
