@@ -79,10 +79,10 @@ class _Given(Secrets):
     """Only those that the engine has handed over."""
 
     def __init__(self, root: Path, values: Mapping[str, str | None]) -> None:
+        self._dotenv = values
         super().__init__(root)
-        self._values = values
 
     def find(self, name: str) -> str | None:
-        if value := self._values.get(name):
+        if value := self._dotenv.get(name):
             self.conceal(name, value)
         return value

@@ -1,10 +1,12 @@
 """Reaching a scheduler, and making sure that its workers can serve this program."""
 
+import asyncio
 import logging
 import os
 import re
 import ssl
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +43,8 @@ def connect(settings: Dask, root: Path) -> "Client":
     if address.startswith("tls") and not (security.tls_ca_file and security.tls_client_cert):
         raise UsageError(f"{address} needs certificates. In orchestrator.yaml: dask: {{tls: {{ca_file, cert, key}}}}")
     try:
+        with ThreadPoolExecutor(1) as pool:  # this thread may have an event loop already
+            pool.submit(asyncio.run, _knock(address, security, settings.timeout)).result()
         client = Client(address, timeout=settings.timeout, security=security, set_as_default=False)
     except Exception as error:
         cause = str(error.__cause__ or error).rpartition(">: ")[2] or "no answer"
@@ -74,13 +78,23 @@ def unfit(worker: str, found: object) -> str | None:
     return f"{worker} {has}, and this is {release()}. Install the same one there, and restart the worker."
 
 
+async def _knock(address: str, security: "Security", patience: float) -> None:
+    """A client would wait for ever on a port that is open but silent, such as the dashboard's."""
+    from distributed.comm import connect as open_channel
+
+    opening = open_channel(address, timeout=patience, **security.get_connection_args("client"))
+    await (await asyncio.wait_for(opening, patience + 1)).close()
+
+
 def _check_workers(client: "Client", patience: float) -> None:
     deadline = time.monotonic() + patience
     try:
-        while not (found := client.run(eval, f"{RELAY}.release()", {}, on_error="return")):
+        while not (found := client.run(eval, f"{RELAY}.release()", {}, on_error="return", callback_timeout=patience)):
             if time.monotonic() > deadline:
                 raise UsageError(no_workers(client, patience))
             time.sleep(0.2)
+    except TimeoutError:  # a worker is too busy to say; each says so again when it takes a seat
+        return
     except OSError as error:
         raise UsageError(f"the Dask scheduler stopped answering ({error}). Start it again.") from None
     # One that cannot be reached has just died, and gets no work.

@@ -28,6 +28,7 @@ _IDLE = 1.0
 _TICK = 0.25
 _CROWD = 4  # calls in every shared seat, at which another is asked for
 _CLOSING = 2.0
+_SILENCE = 30.0  # of a scheduler that has not hung up, on top of the setting
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,9 @@ class Seats:
             if is_whole:
                 self._queue.put(None)
                 self._queue.close()
+        self._hang_up()
+
+    def _hang_up(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=_CLOSING)
 
@@ -178,7 +182,7 @@ class Seats:
             self._changed.clear()
             if (now := time.monotonic()) - looked >= _TICK:
                 seated = list(self._attempts.values())  # before the list of workers, which then has all of theirs
-                self._threads, looked = self._client.nthreads(), now
+                self._threads, looked = self._client.nthreads(callback_timeout=_SILENCE + self._patience), now
                 with self._lock:
                     for seat in (seat for seat in seated if seat.worker not in self._threads):
                         self._drop(seat, f"the worker {seat.worker} was lost")
@@ -268,6 +272,7 @@ class Seats:
             work()
         except BaseException as error:
             self._disconnected(error)
+            self._hang_up()  # which frees those who are in the middle of sending
 
     def _disconnected(self, error: BaseException) -> None:
         what = f"the connection to the Dask scheduler at {self._address} was lost ({type(error).__name__})."
