@@ -2,20 +2,17 @@
 
 import os
 import signal
-import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from subprocess import PIPE, Popen
-from typing import Any
+
+if sys.platform == "win32":
+    from .windows_job import CREATION_FLAGS, WindowsJob
+else:
+    CREATION_FLAGS = 0
 
 __all__ = ["PIPE", "Child", "kill_tree"]
-
-# Out of reach of the terminal's Ctrl-C, which would make a cancelled command look like one that failed by itself.
-if sys.platform == "win32":
-    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    _APART: dict[str, Any] = {"start_new_session": True}
 
 
 class Child(Popen[bytes]):
@@ -30,11 +27,24 @@ class Child(Popen[bytes]):
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.was_killed = False
-        super().__init__(command, stdin=PIPE, stdout=PIPE, stderr=stderr, cwd=cwd, env=env, **_APART)
+        super().__init__(
+            command,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=stderr,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+            creationflags=CREATION_FLAGS,
+        )
+        if sys.platform == "win32":
+            self._job = WindowsJob(self.pid)
 
     def kill_all(self) -> None:
         self.was_killed = True
         kill_tree(self.pid)
+        if sys.platform == "win32":
+            self._job.kill()
 
 
 def kill_tree(pid: int) -> None:

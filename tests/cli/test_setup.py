@@ -5,7 +5,7 @@ from tests.workspace import llm, node
 
 def test_init_makes_a_valid_project_and_a_second_changes_nothing(ws):
     made = ws.cli("init", "新 project")
-    assert (made.code, "cd '新 project'" in made.out) == (0, True)
+    assert (made.code, "cd '新 project'" in made.out.replace('"', "'")) == (0, True)
     assert "valid  workflows/weekly_kb.yaml" in ws.cli("-C", "新 project", "validate").out
     assert not list((ws.root / "新 project").rglob("__*"))
     ws.write("新 project/orchestrator.yaml", "workers: 3")
