@@ -6,6 +6,7 @@ from itertools import groupby
 
 from ..errors import shell_word
 from ..journal.history import Question
+from ..journal.records import CHANGE, WORKSPACE_KINDS
 from ..results import NodeDetail, NodeSummary, Plan, RunResult, effect_subject, outcome, said
 from ..values import Json, preview
 from .output import counted, duration, indented, money, spending, table, to_json
@@ -128,6 +129,9 @@ def _effect_lines(effect: Mapping[str, Json], seen: list[Json]) -> Iterator[str]
             )
     elif effect["kind"] == "note":
         yield from _section(request["kind"].capitalize(), _fields(request["data"]))
+    elif effect["kind"] in WORKSPACE_KINDS:
+        if effect["kind"] == CHANGE and result:
+            yield f"\nChanged in the workspace: {preview(', '.join(result), 600)}"
     else:
         yield f"\nEffect {effect['kind']}{state}: {effect_subject(effect)}"
     if "error" in effect:

@@ -9,6 +9,7 @@ from tests.workspace import llm, node
 
 CREDENTIALS = [
     ("STRIPE_KEY=made-up-0001", "made-up-0001"),
+    ("ACCESS_KEY_ID=MADEUPACCESS", "MADEUPACCESS"),
     ("db_password=correct horse", "correct horse"),
     ("OPENAI=sk-a1B2c3D4e5F6g7H8i9J0", "sk-a1B2c3D4e5F6g7H8i9J0"),
     ("DATABASE_URL=postgres://app:made-up-0002@db/shop", "made-up-0002"),
@@ -16,6 +17,7 @@ CREDENTIALS = [
 ]
 DOUBTFUL = [("PASSWORD=swordfish", "swordfish"), ("SHOP=open-sesame", "open-sesame"), ("保险箱=13572468", "13572468")]
 SETTINGS = ["MODEL=qwen3:14b", "BASE_URL=http://127.0.0.1:11434/v1", "KEY_FILE=keys/a.pem", "ROLE=assistant"]
+SETTINGS += ["SORT_KEY=created_at", "APP_ID=com.example.shop"]
 
 
 @pytest.mark.parametrize(("line", "value"), CREDENTIALS + DOUBTFUL)

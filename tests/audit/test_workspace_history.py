@@ -53,6 +53,7 @@ def test_a_rollback_previews_and_restores_what_a_command_made_changed_and_delete
     preview = ws.cli("rollback", "flow", "--dry-run").out
     assert "would delete   repo/new/deep/c.bin" in preview and "would restore  repo/gone.bin" in preview
     assert contents(ws) == MESSED
+    assert "Changed in the workspace: repo/a.py, repo/gone.bin" in ws.cli("show", "flow", "bot").out
     [command] = ws.project.rollback("flow")["cannot_undo"]
     assert (contents(ws), command["node"], undo(ws)) == (ORIGINAL, "bot/mess", {})
     assert ws.project.verify()["ok"]
@@ -160,6 +161,20 @@ def test_a_fork_never_loses_a_later_edit(ws, server):
     ws.write("repo/2.txt", "2")
     assert ws.project.resume().status == "succeeded"
     assert contents(ws) == after("1") | {"1.txt": b"mine", "a.py": b"mine"}
+
+
+def test_a_kept_call_that_the_fork_alters_has_its_changes_recorded(ws):
+    work(ws, *steps("12"), "ok", "ok")
+    other = script("step", "open('other.txt', 'w')", parameters=STDIN, repeatable=True)
+    ws.project.rerun(from_="bot@1", set={"bot.tools": [other]})
+    assert (undo(ws)["repo/other.txt"], contents(ws)) == ("delete", after("12"))
+
+
+def test_each_retry_goes_on_from_the_changes_of_the_try_before(ws):
+    result = work(ws, *steps("1"), DOWN, *steps("2"), DOWN, "ok", keys={"retry": 2})
+    assert (result.status, contents(ws)) == ("succeeded", after("12"))
+    undo(ws)
+    assert contents(ws) == ORIGINAL
 
 
 def test_a_fork_that_waits_is_not_rewound_again(ws):

@@ -19,7 +19,7 @@ from .judge import Judge
 from .metrics import TOLERANCE, Contest, Measured, Metrics, Regression, contest, interval, metrics, regressions
 from .outcome import Assessment, Outcome
 from .suite import Case, Check, Suite
-from .trials import Trials
+from .trials import TRIGGER, Trials
 
 
 class EvalOptions(TypedDict, total=False):
@@ -113,7 +113,8 @@ class _Bench:
 
     def _judge(self, check: Check, content: Json, paid: list[Usage]) -> str | None:
         with self._environment() as environment:
-            return Judge(environment, Settings()).objection(self.store, check.model, check.judge or "", content, paid)
+            judge = Judge(environment, Settings(trigger=TRIGGER))
+            return judge.objection(self.store, check.model, check.judge or "", content, paid)
 
     @contextmanager
     def _environment(self) -> Iterator[Environment]:

@@ -24,13 +24,15 @@ from ...workflow.overrides import Override, written
 from ..rollback import rollback
 from .suite import Case, Suite
 
+TRIGGER = {"kind": "eval"}  # so that `serve` does not resume an interrupted case as real work
+
 
 class Trials(Launcher):
     """Launches one variant. It changes the environment's models, so that must be its own."""
 
     def __init__(self, environment: Environment, suite: Suite, name: str, observer: Observer | None = None) -> None:
         answers = suite.spec.questions and partial(_answer, suite)
-        super().__init__(environment, Settings(observer=observer, ask=answers))
+        super().__init__(environment, Settings(observer=observer, ask=answers, trigger=TRIGGER))
         self._suite, self._name, self._variant = suite, name, suite.variants[name]
         self._at: Location = ("variants", name)
         self._workflow = self._variant.workflow or suite.spec.workflow

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import sys
+import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -101,7 +103,8 @@ def write_file(caller: "Caller", path: str, **content: str) -> Json:
     if len(data) > limits.FILE_BYTES:
         raise NodeError(f"{name} would be over the limit of {limits.megabytes(limits.FILE_BYTES)}. Split it.")
     mine = re.sub("[#~][0-9]+", "", job.path), _fingerprint(data)
-    other = run.written.setdefault(f"{node_of(job.path)} {name}", mine)
+    same = name if sys.platform == "linux" else unicodedata.normalize("NFC", name).casefold()  # as the disk compares
+    other = run.written.setdefault(f"{node_of(job.path)} {same}", mine)
     if other[0] != mine[0] and other[1] != mine[1]:
         raise NodeError(f"{other[0]} wrote {name} too, and one would be lost. Put ${{index}} in the path.")
     caller.keep_at_most("never")
@@ -178,7 +181,7 @@ def _fingerprint(data: bytes) -> str:
 
 @lru_cache(maxsize=256)
 def _local_time(seconds: int) -> str:
-    return datetime.fromtimestamp(seconds, UTC).astimezone().isoformat()
+    return datetime.fromtimestamp(max(seconds, 0), UTC).astimezone().isoformat()  # Windows fails before 1970
 
 
 def _optional(real: Path | str, path: str) -> bytes | None:
@@ -267,5 +270,6 @@ def replace_file(real: Path, name: str, data: bytes) -> str:
     except OSError as error:
         with suppress(OSError):
             temporary.unlink()
-        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.") from None
+        mend = " If another program has it open, close it there." * isinstance(error, PermissionError)
+        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.{mend}") from None
     return name

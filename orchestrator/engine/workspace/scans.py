@@ -42,7 +42,7 @@ class Scans:
     def since(self, scan: str) -> Changes:
         if not (file := self._stores / scan).exists():  # another run from the same record has cleared the store
             return {}
-        only, before = json.loads(file.read_text())
+        only, before = json.loads(file.read_bytes())
         now = self._entries(only)
         pairs = {name: (before.get(name), now.get(name)) for name in sorted({*before, *now})}
         return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
@@ -65,7 +65,7 @@ class Scans:
         _save(mine := scan.with_name(_OPEN), [str(self._folder), scan.name, os.getpid()])
         for other in set(self._stores.glob(f"*/{_OPEN}")) - {mine}:
             with suppress(OSError):  # that call has just ended
-                folder, name, process = json.loads(other.read_text())
+                folder, name, process = json.loads(other.read_bytes())
                 if self._folder.is_relative_to(folder) or Path(folder).is_relative_to(self._folder):
                     if process == os.getpid():  # otherwise it may have been killed long ago
                         scan.with_suffix(".shared").touch()
@@ -96,5 +96,5 @@ class Scans:
 
 
 def _save(file: Path, value: Json) -> None:
-    (partial := file.with_name("partial")).write_text(json.dumps(value))
+    (partial := file.with_name("partial")).write_bytes(json.dumps(value).encode())
     os.replace(partial, file)
