@@ -50,6 +50,11 @@ def file_text(data: bytes, name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def well_formed(text: str) -> str:
+    """Joins a surrogate pair that came as two characters, and replaces half of one, which could not be stored."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def read_bytes(path: Path | str, name: str, limit: int) -> bytes:
     """A regular file's content. Raises FileNotFoundError, or NodeError for any other fault."""
     try:

@@ -73,6 +73,16 @@ def test_word_gives_headings_lists_and_tables_in_place(ws):
     assert text_of(ws, "a.docx", saved(document)) == f"# 周报\n\n## 进展\n\n{rows}\n\n- 下周"
 
 
+def test_a_row_that_starts_late_in_word_keeps_its_columns(ws):
+    document = docx.Document()
+    table = document.add_table(2, 2)
+    for place, text in {(0, 0): "a", (0, 1): "b", (1, 1): "2"}.items():
+        table.cell(*place).text = text
+    row = table.rows[1]._tr
+    row.replace(row.tc_lst[0], parse_xml(f'<w:trPr {nsdecls("w")}><w:gridBefore w:val="1"/></w:trPr>'))
+    assert text_of(ws, "a.docx", saved(document)) == "| a | b |\n| --- | --- |\n|  | 2 |"
+
+
 def test_word_reads_as_if_changes_were_accepted_and_keeps_fields_and_footnotes(ws):
     document, run = docx.Document(), "<w:r><w:t>{}</w:t></w:r>".format
     old = "<w:del><w:r><w:delText>May</w:delText></w:r></w:del>"
@@ -94,11 +104,15 @@ def test_word_reads_as_if_changes_were_accepted_and_keeps_fields_and_footnotes(w
             "<table><tr><th colspan=2>a<th>b<tr><td>1<td><td>3</table>",
             "| a |  | b |\n| --- | --- | --- |\n| 1 |  | 3 |",
         ),
+        (
+            "<table><tr><th rowspan=2>a<th>b<th rowspan=3 colspan=2>c<th>d<tr><td>1<td>2<tr><td>3<td>4<td>5</table>",
+            "| a | b | c |  | d |\n" + "| --- " * 5 + "|\n|  | 1 |  |  | 2 |\n| 3 | 4 |  |  | 5 |",
+        ),
         ("<table><tr><td>menu<td><h1>Title</h1><p>Text</table>", "menu\n\n# Title\n\nText"),
         ("<div>" * 5000 + "deep", "deep"),
         ("<p>R&D: if a<b then &lt;c", "R&D: if a<b then <c"),
     ],
-    ids=["hidden", "lists", "code", "table", "layout", "deep", "unfinished"],
+    ids=["hidden", "lists", "code", "table", "merged rows", "layout", "deep", "unfinished"],
 )
 def test_html_gives_its_text_as_markdown(ws, html, expected):
     assert text_of(ws, "a.html", html) == expected
