@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
+
+from ..validation import Strict
 
 Count = Annotated[int, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, le=7 * 86400)]
@@ -10,11 +12,7 @@ PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Profile = Literal["generic", "openai", "deepseek", "openrouter", "dashscope", "ollama", "lmstudio", "vllm", "llamacpp"]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-
-class Price(_Section):
+class Price(Strict):
     """Per million tokens."""
 
     input: PerMillion
@@ -22,7 +20,7 @@ class Price(_Section):
     cached_input: PerMillion | None = None
 
 
-class Quirks(_Section):
+class Quirks(Strict):
     """How a server departs from the common protocol. `profile` starts from a known server's values."""
 
     profile: Profile = "generic"
@@ -34,8 +32,8 @@ class Quirks(_Section):
     reasoning_required: bool = False
     fixed_temperature: bool = False
     takes_tools: bool = True
-    with_chats: dict[str, JsonValue] = {}
-    with_tools: dict[str, JsonValue] = {}
+    with_chats: dict[str, JsonValue] = Field({})
+    with_tools: dict[str, JsonValue] = Field({})
     escape_markers: bool = True
     think_tags: bool = True
     stream_usage: bool = True
@@ -44,7 +42,7 @@ class Quirks(_Section):
     most_texts: Count | None = None
 
 
-class ModelConfig(_Section):
+class ModelConfig(Strict):
     """`base_url`, `model`, `api_key` and header values may hold `${secret.NAME}`."""
 
     provider: str = "openai_compatible"  # or embedded, or a plugin's
@@ -60,8 +58,8 @@ class ModelConfig(_Section):
     temperature: Annotated[float, Field(ge=0)] | None = None
     max_tokens: Count | None = None
     context_window: Count | None = None
-    extra_body: dict[str, JsonValue] = {}
-    options: dict[str, JsonValue] = {}  # for a plugin's provider
+    extra_body: dict[str, JsonValue] = Field({})
+    options: dict[str, JsonValue] = Field({})  # for a plugin's provider
     quirks: Quirks | None = None
     stream: bool = True
     tool_calling: Literal["native", "json"] | None = None
@@ -90,4 +88,6 @@ class ModelConfig(_Section):
             raise ValueError('"base_url" must start with http:// or https://')
         if taken := sorted(self.extra_body.keys() & {"model", "messages", "stream", "tools"}):
             raise ValueError(f'"extra_body" cannot set "{taken[0]}"')
+        if (embedded or self.provider == "openai_compatible") and "${" in str(self.extra_body):
+            raise ValueError('cannot hold a secret in "extra_body", which is sent as written. Put it under "headers"')
         return self

@@ -63,8 +63,13 @@ class Model(ABC):
     def embed(self, request: EmbedRequest, stop: Stop, timeout: float, fresh: bool) -> Attempt:
         raise NodeError(f"provider: {self.config.provider} gives no embeddings. Name a server with base_url and model.")
 
-    @abstractmethod
-    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float | None: ...
+    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float | None:
+        tokens = Tokens(prompt_tokens, completion_tokens, min(cached_tokens, prompt_tokens))
+        return configured_cost(self.config.price, tokens) if self.config.price else self.usual_cost(tokens)
+
+    def usual_cost(self, tokens: Tokens) -> float | None:
+        """If its settings give no price."""
+        return None
 
     @cached_property
     def identity(self) -> JsonObject:
@@ -125,11 +130,8 @@ class RemoteModel(ServedModel):
 
         return EmbedTry(self._endpoint, request, stop, timeout, fresh)
 
-    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float | None:
-        if self.config.price:
-            return configured_cost(self.config.price, prompt_tokens, completion_tokens, cached_tokens)
-        url, model = self._known(self.config.base_url), self._known(self.label)
-        return listed_cost(url, model, prompt_tokens, completion_tokens, cached_tokens)
+    def usual_cost(self, tokens: Tokens) -> float | None:
+        return listed_cost(self._known(self.config.base_url), self._known(self.label), tokens)
 
     @cached_property
     def _endpoint(self) -> Endpoint:

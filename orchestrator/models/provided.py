@@ -6,17 +6,17 @@ from copy import deepcopy
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import Field, ValidationError
 
 from ..errors import NodeError, suggest
 from ..stop import Stop, Stopped
+from ..validation import Strict
 from ..values import as_text
 from .chat import ChatRequest, JsonObject, Reply, estimate_tokens
 from .config import ModelConfig, Quirks
 from .faults import Fault
 from .gates import Gates
 from .model import Model
-from .prices import configured_cost
 from .request import prompt_size
 from .response import Tokens
 
@@ -24,21 +24,17 @@ Provider = Callable[[JsonObject, JsonObject], object]
 BUILT_IN = ("openai_compatible", "embedded")
 
 
-class _ToolCall(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class _ToolCall(Strict):
     id: str = ""
     name: str
-    arguments: str | JsonObject = {}
+    arguments: str | JsonObject = Field({})
 
 
-class _Answer(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
+class _Answer(Strict):
     text: str = ""
     reasoning: str = ""
-    tool_calls: list[_ToolCall] = []
-    usage: dict[str, int] = {}
+    tool_calls: list[_ToolCall] = Field([])
+    usage: dict[str, int] = Field({})
 
 
 class ProvidedModel(Model):
@@ -80,10 +76,6 @@ class ProvidedModel(Model):
             raise NodeError(problem)
         settings = self._settings() | {"request_timeout": timeout}
         return _Try(self._providers[self.config.provider], request, settings, stop, timeout)
-
-    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float | None:
-        price = self.config.price
-        return configured_cost(price, prompt_tokens, completion_tokens, cached_tokens) if price else None
 
     def _settings(self) -> JsonObject:
         keys = {"model", "base_url", "api_key", "headers", "temperature", "max_tokens", "extra_body"}

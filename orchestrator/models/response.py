@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..text import well_formed
 from . import signatures
 from .chat import JsonObject, estimate_tokens
 from .faults import Fault, reported
@@ -81,7 +82,7 @@ class Assembler:
 
     def parts(self) -> tuple[str, str]:
         """The text and the reasoning."""
-        text, reasoning = _joined(self._content), _joined(self._reasoning)
+        text, reasoning = well_formed("".join(self._content)), well_formed("".join(self._reasoning))
         if not self._think_tags:
             return text, reasoning
         before, closed, after = text.partition(_CLOSE)
@@ -98,7 +99,7 @@ class Assembler:
             {
                 "id": call.id or f"call_{number}",
                 "name": call.name,
-                "arguments": _joined([call.arguments]).strip() or "{}",
+                "arguments": well_formed(call.arguments).strip() or "{}",
             }
             | signatures.packed(call.extra_content, [] if number else self._details)
             for number, call in enumerate(self._calls)
@@ -200,12 +201,6 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return "".join(part.get("text") or "" for part in value)
     return value if isinstance(value, str) else ""
-
-
-def _joined(pieces: list[str]) -> str:
-    """Mends a surrogate pair that was split between events, and replaces half of one, which could not be stored."""
-    text = "".join(pieces)
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _is_json(text: str) -> bool:

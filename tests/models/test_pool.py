@@ -85,6 +85,7 @@ def test_check_names_the_missing_extra(monkeypatch):
         REMOTE | {"path": "m.gguf"},
         REMOTE | {"max_concurrency": 0},
         REMOTE | {"extra_body": {"messages": []}},
+        REMOTE | {"extra_body": {"user": {"key": "${secret.KEY}"}}},
         REMOTE | {"quirks": {"profil": "ollama"}},
         REMOTE | {"provider": "embedded"},
     ],

@@ -12,8 +12,8 @@ from ..config import ModelConfig, Quirks
 from ..endpoint import Endpoint
 from ..gates import Gates
 from ..model import ServedModel
-from ..prices import configured_cost
 from ..quirks import quirks_for
+from ..response import Tokens
 from .server import Launch, Servers
 from .source import DEFAULT_REPOSITORY, PINNED_CONTEXT, RECIPE, Repository, sampled_digest
 
@@ -67,6 +67,5 @@ class EmbeddedModel(ServedModel):
         headers = {"content-type": "application/json", "authorization": f"Bearer {server.key}"}
         return Endpoint(f"{server.address}/v1", "embedded", headers, self.quirks, self.config)
 
-    def cost(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float:
-        price = self.config.price
-        return configured_cost(price, prompt_tokens, completion_tokens, cached_tokens) if price else 0.0
+    def usual_cost(self, tokens: Tokens) -> float:
+        return 0.0

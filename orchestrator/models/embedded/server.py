@@ -90,7 +90,7 @@ class Server:
 
 
 class Servers:
-    """One run's servers. Models with the same weights and sizes share one."""
+    """The servers of one run, chat or service. Models with the same weights and sizes share one."""
 
     def __init__(self, notify: Callable[[str], None], progress: Callable[[str, int, int], None]) -> None:
         self._notify, self._progress = notify, progress
@@ -115,6 +115,12 @@ class Servers:
             )
         server.wait_until_ready(stop)
         return server
+
+    def forget_failures(self) -> None:
+        """Between runs, so that the next one tries again."""
+        with self._lock:
+            for launch in [launch for launch, one in self._servers.items() if one.error and not one.address]:
+                self._servers.pop(launch).close()
 
     def close(self) -> None:
         with self._lock:
