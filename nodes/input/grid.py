@@ -9,6 +9,8 @@ from orchestrator import Json, NodeError, parse_json, suggest
 
 _TITLE_LINES = 10
 _EXPONENT = r"[eE](?:-\d{1,3}|\+?[0-2]?\d{1,2})"  # within the range of a float
+# Not NFKC, which would read 10² as 102.
+_PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，％＋－−", "0123456789.,%+--")
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -108,7 +110,11 @@ def convert(grid: Grid, rows: list[tuple[int, dict[str, Json]]], types: Mapping[
 
 def _typed(cell: str, kind: str, decimal: str | None, delimiter: str) -> Json:
     if kind == "number":
-        return cell.value if isinstance(cell, Number) else _number(cell.strip(), decimal, delimiter)
+        return (
+            cell.value
+            if isinstance(cell, Number)
+            else _number(cell.strip().translate(_PLAIN_SIGNS), decimal, delimiter)
+        )
     if kind == "boolean":
         if (flag := _BOOLEANS.get(cell.strip().lower())) is None:
             raise ValueError("is neither true nor false. Correct it, or read the column as text.")

@@ -57,6 +57,10 @@ def _json_lines(text: str, path: str) -> list[tuple[int, dict[str, Json]]]:
     for number, line in enumerate(text.split("\n"), 1):  # splitlines would also cut inside a string, at U+2028
         if not (line := line.lstrip("\ufeff").strip()):
             continue
+        if line.startswith("["):
+            raise NodeError(
+                f"{path} line {number} starts a JSON list. Put one object on each line, with no [ ] or commas."
+            )
         try:
             row = parse_json(line)
         except ValueError as error:

@@ -8,12 +8,12 @@ class Written(TypedDict):
     path: str
 
 
-def _check(check: Check) -> None:
+def check_writable(check: Check) -> None:
     if (path := check.literal("path")) is not None:
         check.permission("path", "fs.write", path)
 
 
-@node("write_file", version="1", cooperative=True, effects="undoable", check=_check)
+@node("write_file", version="1", cooperative=True, effects="undoable", check=check_writable)
 def write_file(
     ctx: Context,
     path: Annotated[str, Doc("The file to write. Missing folders are made.")],

@@ -2,17 +2,16 @@ from typing import Annotated
 
 from orchestrator import Check, Context, Doc, Json, NodeError, as_text, missing_extra, node, suggest
 
-from .write_file import Written
+from .write_file import Written, check_writable
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 _MEND = "End it with .csv, .tsv, .xlsx or .jsonl."
 
 
 def _check(check: Check) -> None:
-    if (path := check.literal("path")) is not None:
-        check.permission("path", "fs.write", path)
-        if not path.lower().endswith(_SUFFIXES):
-            check.problem("path", "the path does not say which format to write", _MEND)
+    check_writable(check)
+    if (path := check.literal("path")) is not None and not path.lower().endswith(_SUFFIXES):
+        check.problem("path", "the path does not say which format to write", _MEND)
 
 
 @node("write_table", version="1", cooperative=True, effects="undoable", check=_check)

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from orchestrator import Check, Context, Doc, ModelError, node
 
+from ..input.files import check_readable
+
 _USUAL_MODEL = "embedding"
 
 
@@ -16,8 +18,7 @@ class Passage(TypedDict):
 
 def _check(check: Check) -> None:
     check.volatile()
-    if (folder := check.literal("folder")) is not None:
-        check.permission("folder", "fs.read", folder)
+    check_readable(check, "folder")
     if check.literal("model"):
         check.model("model")
 

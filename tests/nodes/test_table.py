@@ -97,6 +97,7 @@ def test_a_total_is_kept_and_reported(ws):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
+        ("a.jsonl", '[\n{"a": 1}\n]', "a.jsonl line 1 starts a JSON list"),
         ("a.csv", "a,b,a\n1,2,3", 'a.csv line 1: columns 1 and 3 are both called "a"'),
         ("a.csv", 'a,b\n"x\ny",2\n1,2,3', "a.csv line 4 has 3 cells, but the header has 2"),
         ("a.csv", "sep=,\na,b,c\n1,2,3\n\n1,2", "a.csv line 5 has 2 cells, but the header has 3"),
@@ -108,7 +109,7 @@ def test_a_total_is_kept_and_reported(ws):
         ("a.csv", "a,b\n1,2\0", "line 2 holds a NUL byte"),
         ("a.csv", "a,b;c\n1,2;3", "Set delimiter"),
         ("a.jsonl", '{"a": 1}\n{"a": NaN}', "a.jsonl line 2 is not JSON"),
-        ("a.jsonl", "[1]", "a.jsonl line 1 is not an object"),
+        ("a.jsonl", "1", "a.jsonl line 1 is not an object"),
         ("a.xls", "", "Save it as .xlsx"),
         ("a.xlsx", CSV, "a.xlsx is damaged"),
         ("a.xlsx", xlsx(一月=CELLS, 二月=CELLS), "Set sheet to one of: 一月, 二月"),
@@ -148,6 +149,7 @@ def test_a_formula_gives_its_saved_result(ws):
     [
         *[("007", None, 7), ("-1.5", None, -1.5), ("1e-3", None, 0.001), ("7%", None, 0.07), ("", None, None)],
         *[("1.234", ",", 1234), ("1.234", ".", 1.234), ("1 234,5", ",", 1234.5), ("1,234.5", ".", 1234.5)],
+        *[("−2.25", None, -2.25), ("－１２．５％", None, -0.125), ("１，２３４", ".", 1234)],
     ],
 )
 def test_a_column_is_read_as_numbers_on_request(ws, cell, decimal, expected):
@@ -161,6 +163,8 @@ def test_a_column_is_read_as_numbers_on_request(ws, cell, decimal, expected):
         ("1.234", {}, 'a.csv line 2: "1.234" in the column "n" depends on the decimal mark'),
         ("1,234", {}, "depends on the decimal mark"),
         ("1,5", {"decimal": "."}, "is not a number"),
+        ("10²", {}, "is not a number"),
+        ("１，２３４", {}, "depends on the decimal mark"),
         ("nan", {}, "is not a number"),
         ("1e999", {}, "is not a number"),
         ("maybe", {"types": {"n": "boolean"}}, "neither true nor false"),
