@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 
 import click
@@ -12,6 +13,8 @@ import click
 from ..errors import UsageError
 from ..journal.history import Question
 from ..journal.records import Answer
+from ..models.embedded.server import Servers
+from ..observer import Observer
 from ..project import How
 from ..results import Interrupted, RunResult
 from ..values import Json, as_text, preview
@@ -60,7 +63,8 @@ def chat(
         conversation.fork(fork)
     os.chdir(app.project.root)  # so that Python tools see paths as the workflow does
     try:
-        status = _Chat(app.out, conversation, given).hold()
+        with closing(_Chat(app.out, conversation, given)) as talk:
+            status = talk.hold()
     finally:
         if way_back := conversation.way_back:
             app.out.note(f"To go on: {way_back}")
@@ -80,6 +84,13 @@ class _Chat:
         self._notices: set[str] = set()
         self._is_ending = self._is_killed = False
         self._status = 0
+        self._view = Observer()
+        self._servers = self._project.servers = Servers(
+            lambda text: self._view.event("notice", "", {"text": text}), lambda *bar: self._view.progress(*bar)
+        )
+
+    def close(self) -> None:
+        self._servers.close()
 
     def hold(self) -> int:
         """Until the input ends. In a pipe, the exit status is that of the last thing that went wrong."""
@@ -187,8 +198,10 @@ class _Chat:
 
     def _stretch(self, action: Callable[[How], RunResult]) -> RunResult:
         """Carry the run as far as it goes without a person."""
+        self._servers.forget_failures()
+        self._view = view = TurnView(self._out, self._conversation.agents, self._notices)
         try:
-            with TurnView(self._out, self._conversation.agents, self._notices) as view:
+            with view:
                 result = action(self._how | How(observer=view))
         except Interrupted as stop:
             self._conversation.take(stop.result)
@@ -200,10 +213,11 @@ class _Chat:
         return result
 
     def _answer(self, question: Question, answer: Answer, how: How) -> RunResult:
+        run, node, key = question.run_id, question.node, question.key
         if not answer["approved"]:
-            return self._project.reject(question.run_id, question.node, comment=answer["comment"], **how)
+            return self._project.reject(run, node, key=key, comment=answer["comment"], **how)
         edit = {"content": answer["content"]} if question.editable else {}
-        return self._project.approve(question.run_id, question.node, **edit, **how)
+        return self._project.approve(run, node, key=key, **edit, **how)
 
 
 def _piped_lines() -> Iterator[str]:
