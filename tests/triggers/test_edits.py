@@ -73,9 +73,7 @@ def test_removing_a_trigger_ends_its_schedule_and_its_queue(ws, serving):
 def test_a_skills_edit_applies_and_a_broken_skill_leaves_the_last_good_one(ws, serving):
     ws.write("skills/tone/SKILL.md", "---\nname: tone\ndescription: A tone.\n---\nBe dry.")
     daily(serving, node("it", "llm", {"skill": "tone", "prompt": "hi"}))
-    for day, edit in enumerate(
-        [("dry", "warm"), ("description: A tone.\n---\nBe warm", "description: [\n---\nBe odd")], 1
-    ):
+    for day, edit in enumerate([("dry", "warm"), ("description: A tone.\n---\nBe warm", "---\nBe odd")], 1):
         ws.edit("skills/tone/SKILL.md", *edit)
         assert serving.at(f"2027-03-0{day} 08:00").statuses() == ["succeeded"]
     assert ["Be warm." in chat.json["messages"][0]["content"] for chat in ws.server.chats] == [True, True]
