@@ -171,7 +171,11 @@ class Checker:
         if start:
             fields |= {name: (getattr(run, name), start[name]) for name in ("workflow", "parent")}
             fields |= {"id": (run.id, start["run_id"]), "nodes": (sorted(nodes.split()), sorted(start["nodes"]))}
-            lines = self._store.query("SELECT line FROM runs WHERE id = ?", [run.parent]) if run.parent else [(run.id,)]
+            lines = (
+                self._store.query("SELECT line FROM runs WHERE id = ?", [run.parent])
+                if run.parent
+                else [(start.get("line", run.id),)]
+            )
             if lines:  # or its parent was pruned
                 fields["line"] = run.line, lines[0][0]
             if abs(run.started - chain.began) > 2 * PATIENCE:
