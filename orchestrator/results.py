@@ -114,14 +114,15 @@ def run_summary(run: RunRow) -> RunSummary:
     )
 
 
-def run_result(record: Record) -> RunResult:
+def run_result(record: Record, outputs: dict[str, Json] | None = None) -> RunResult:
+    """`outputs` stands in for the recorded ones, which may be large."""
     values, end = record.values, record.end
     top = {name: record.nodes.get(name, Snapshot(status="not_run")) for name in record.start["nodes"]}
     return RunResult(
         **vars(run_summary(replace(record.run, usage=record.usage))),
         nodes={path: node_summary(snapshot, values) for path, snapshot in _with_inner_nodes(record, "", top)},
         inputs=copy(values.unpack(record.start["inputs"])),
-        outputs=copy(values.unpack(end.get("outputs", {}))),
+        outputs=copy(values.unpack(end.get("outputs", {}))) if outputs is None else outputs,
         error=end.get("error"),
         models=end.get("models", []),
         notices=record.notices,
@@ -195,8 +196,8 @@ def said(message: Mapping[str, Json], key: str) -> str:
 def effect_subject(effect: Mapping[str, Json]) -> str:
     """What an unpacked effect was about, in a line."""
     request = effect["request"]
-    named = isinstance(request, dict) and (request.get("path") or request.get("url"))
-    return str(effect.get("summary") or named or preview(request, 100))
+    named = isinstance(request, dict) and (request.get("path") or request.get("url") or request.get("message"))
+    return str(effect.get("summary") or (named and preview(named, 200)) or preview(request, 100))
 
 
 def _with_inner_nodes(record: Record, path: str, parts: Mapping[str, Snapshot]) -> Iterator[tuple[str, Snapshot]]:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..collector import rare_collections
 from ..errors import NotFound
 from ..journal import runs
 from ..journal.content import Values
@@ -48,22 +49,16 @@ class Inspecting(ABC):
         with Store(self.root) as store:
             return list(islice(events(store, Values(store), runs.find(store, run), after), limit))
 
+    @rare_collections
     def run_view(
         self, run: str | None = None, node: str | None = None, *, having: str | None = None, page: int = 1
     ) -> "tuple[RunView, NodeView | None]":
-        """A run and one of its nodes, as they were at the same moment."""
+        """A run, and one node with a page of its parts and effects, where `snapshot` has all of them."""
         from .node_view import node_view
         from .run_view import run_view
 
         with self._record(run) as record:
             return run_view(record), node_view(record, node, having, page) if node else None
-
-    def node_view(self, run: str | None, node: str, *, having: str | None = None, page: int = 1) -> "NodeView":
-        """One node with a page of its parts and effects, where `snapshot` has all of them."""
-        from .node_view import node_view
-
-        with self._record(run) as record:
-            return node_view(record, node, having, page)
 
     def value(self, run: str | None, node: str | None, at: Sequence[str]) -> Json:
         """A recorded value of a node or of the run, by keys and indexes, such as output, text."""

@@ -8,10 +8,10 @@ from ..journal.history import Record
 from ..journal.records import Packed, Snapshot
 from ..results import find_node, outcome
 from ..values import Json, copy, preview
-from .run_view import Row, overrides, row
+from .run_view import Row, head, overrides, row
 
 PAGE = 50
-_FINE = ("executed", "reused", "cached", "skipped")
+_RANKS = {"failed": -1, "uncertain": -1, "rejected": -1, "executed": 1, "reused": 1, "cached": 1, "skipped": 1}
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Part(Row):
 
 @dataclass(frozen=True)
 class NodeView(Row):
-    """A node with `foreach` has no inputs or output here: those of its items are with them."""
+    """It has only the `head` of its inputs and output."""
 
     is_call: bool  # another node made it, as an agent calls a tool
     executed_in: str | None
@@ -37,15 +37,16 @@ class NodeView(Row):
 
 
 def node_view(record: Record, pattern: str, having: str | None, page: int) -> NodeView:
-    """Parts that did not succeed come first among items. `having` keeps those with one outcome."""
+    """Items that failed come first, then the unfinished. `having` keeps those with one outcome."""
     path, snapshot = find_node(record, pattern)
     unpack, has_items = record.values.unpack, "items" in snapshot
     parts = record.parts(snapshot)
     words = {step: outcome(part) for step, part in parts.items()}
     steps = [step for step, word in words.items() if having in (None, word)]
     if has_items:
-        steps.sort(key=lambda step: words[step] in _FINE)
-    positions = [position for position, effect in enumerate(snapshot.get("effects", ())) if effect["key"]]
+        steps.sort(key=lambda step: _RANKS.get(words[step], 0))
+    effects = enumerate(snapshot.get("effects", ()))
+    positions = [at for at, one in effects if one["key"] and one["kind"] != "workflow"]  # the parts stand for those
     pages = max(1, -(-max(len(steps), len(positions)) // PAGE))
     page = min(max(page, 1), pages)
     shown = slice((page - 1) * PAGE, page * PAGE)
@@ -54,8 +55,8 @@ def node_view(record: Record, pattern: str, having: str | None, page: int) -> No
         is_call="call" in snapshot,
         executed_in=snapshot.get("run"),
         uses=snapshot.get("uses", {}),
-        inputs=copy(unpack(snapshot.get("inputs"))),
-        output=None if has_items else copy(unpack(snapshot.get("output"))),
+        inputs=head(record.values, snapshot.get("inputs")),
+        output=head(record.values, snapshot.get("output")),
         traceback=unpack(snapshot.get("traceback")),
         effects=[_effect(record, snapshot, position) for position in positions[shown]],
         parts=[
@@ -88,7 +89,7 @@ def _effect(record: Record, snapshot: Snapshot, position: int) -> dict[str, Json
 
 
 def _gist(record: Record, part: Snapshot) -> str:
-    if "error" in part or "output" not in part or "items" in part:
+    if "error" in part or "output" not in part:
         return preview(part.get("error", ""), 140)
-    value = record.values.unpack(part["output"])
+    value = head(record.values, part["output"])
     return preview(value.get("text") or value if isinstance(value, dict) else value, 140)

@@ -4,14 +4,16 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ..engine.rerun import locate
 from ..environment import Environment
+from ..errors import UsageError
 from ..journal.history import Record
 from ..journal.records import last_real
 from ..paths import covers, node_of, split
 from ..results import find_node
-from ..values import Json, dumps
+from ..values import Json, dumps, parse_json
 from ..workflow.inputs import Typed
 
 _LONGEST = 20_000  # a longer value can be replaced, but is not offered for editing
@@ -23,7 +25,7 @@ class Field:
     name: str  # dotted, such as vars.tone
     help: str
     text: str  # the value that a rerun would use; blank if it has none, or none that can be shown
-    is_text: bool
+    form: Literal["text", "json", "any"]  # how what is typed is read
     is_given: bool  # by the workflow or an override, and not left to its default
     stands_for: str = ""  # what a blank field means: the default, or the expression that fills it in
     last_time: str = ""  # the recorded value, if the workflow has another today
@@ -58,7 +60,7 @@ def parameter_fields(environment: Environment, record: Record, pattern: str) -> 
     for name, schema in declared.items():
         if name not in given:
             default = "" if schema.get("default") is None else _text(schema["default"])
-            fields.append(Field(name, schema.get("description", ""), "", False, False, default))
+            fields.append(Field(name, schema.get("description", ""), "", "any", False, default))
     return fields
 
 
@@ -72,19 +74,34 @@ def input_fields(environment: Environment, record: Record) -> list[Field]:
 
 
 def changed(fields: Iterable[Field], typed: Mapping[str, str], root: Path) -> dict[str, Json]:
-    """Text stays text, whatever it looks like. Anything else is read as on the command line."""
+    """Text stays text, whatever it looks like, and a list or an object that is mistyped never turns into text."""
     changes: dict[str, Json] = {}
     for field in fields:
-        if (text := _lines(typed.get(field.name, field.text))) != _lines(field.text):
-            changes[field.name] = text if field.is_text else Typed(text, root) if text.strip() else None
+        before, text = _lines(field.text), _lines(typed.get(field.name, field.text))
+        if "\n" not in before:
+            text = text.rstrip("\n")  # Enter, pressed in what looks like a field of one line
+        if text != before:
+            changes[field.name] = _read(field, text, root)
     return changes
+
+
+def _read(field: Field, text: str, root: Path) -> Json:
+    if field.form == "text":
+        return text
+    if not text.strip():
+        return None
+    try:
+        return parse_json(text) if field.form == "json" else Typed(text, root)
+    except ValueError as error:
+        raise UsageError(f"{field.name} is not valid JSON: {error}. Check its quotes, commas and brackets.") from None
 
 
 def _field(name: str, about: str, value: Json, stands_for: str = "", last_time: str = "") -> Field:
     text = "" if value is _UNKNOWN or value is None else _text(value)
     if len(text) > _LONGEST:
         text, stands_for = "", stands_for or text
-    return Field(name, about, text, isinstance(value, str), True, stands_for[:200], last_time)
+    form: Literal["text", "json", "any"] = "json" if isinstance(value, dict | list) else "any"
+    return Field(name, about, text, "text" if isinstance(value, str) else form, True, stands_for[:200], last_time)
 
 
 def _flat(params: Mapping[str, Json]) -> dict[str, Json]:

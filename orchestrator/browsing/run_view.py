@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..journal import runs
+from ..journal.content import Values
 from ..journal.history import Record
-from ..journal.records import Snapshot, is_over
+from ..journal.records import Packed, Snapshot, is_over
 from ..results import NodeSummary, RunResult, RunSummary, node_summary, outcome, run_result, run_summary
-from ..values import Json
+from ..values import Json, copy
 
+ENTRIES, DEPTH = 30, 3  # how much of a value a page lays out
 _RERUNS = 8
 
 
@@ -32,7 +34,7 @@ class GraphNode(Row):
 
 @dataclass(frozen=True)
 class RunView:
-    result: RunResult
+    result: RunResult  # with only the `head` of its outputs
     seconds: float  # up to now, if it is running
     user: str
     trigger: Json
@@ -52,7 +54,7 @@ def run_view(record: Record) -> RunView:
     ]
     reruns = runs.select(record.store, f"line = ? AND parent = ? AND {runs.RECORDED}", [run.line, run.id], _RERUNS)
     return RunView(
-        result=run_result(record),
+        result=run_result(record, head(record.values, record.end.get("outputs", {}))),
         seconds=_until(record) - run.started,
         user=start["user"],
         trigger=start["trigger"],
@@ -62,6 +64,17 @@ def run_view(record: Record) -> RunView:
         uncertain=dict(_uncertain(record, "", record.nodes)),
         reruns=[run_summary(one) for one in reruns],
     )
+
+
+def head(values: Values, packed: Packed, depth: int = 0) -> Json:
+    """A value whose long lists keep their length, but have null past the entries that a page lays out."""
+    if isinstance(packed, dict) and len(packed) == 1:
+        packed = values.unshelve(packed)
+    if depth < DEPTH and isinstance(packed, list):
+        return [head(values, one, depth + 1) for one in packed[:ENTRIES]] + [None] * (len(packed) - ENTRIES)
+    if depth < DEPTH and isinstance(packed, dict) and not packed.keys() & {"$s", "$d"}:
+        return {key: head(values, one, depth + 1) for key, one in packed.items()}
+    return copy(values.unpack(packed))
 
 
 def overrides(record: Record) -> dict[str, Json]:

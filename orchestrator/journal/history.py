@@ -74,9 +74,9 @@ class Record:
         self.sources: dict[str, Packed] = {}
         self.end: Mapping[str, Packed] = {}
         self._starts: list[Start] = []
-        self._fold(_TOP)
+        self._fold(_without_ended_starts(event_rows(store, run, _TOP)))
         if self.unfinished:
-            self._fold("1")
+            self._fold(_without_ended_work(store, run))
             self._assemble()
         if not self._starts:
             raise UsageError(f"run {run.id} was stopped before it recorded anything. Start a new run.")
@@ -141,12 +141,12 @@ class Record:
     def events(self) -> Iterator[dict[str, Json]]:
         return events(self.store, self.values, self.run)
 
-    def _fold(self, where: str) -> None:
+    def _fold(self, rows: Iterable[Row]) -> None:
         self.notices.clear()
         self._starts.clear()
         self.unfinished.clear()
         self.nodes.clear()
-        for _, _, kind, path, text, _ in _without_ended_starts(event_rows(self.store, self.run, where)):
+        for _, _, kind, path, text, _ in rows:
             data = json.loads(text)
             if kind == "node_started":
                 before = self.nodes.get(path, {})
@@ -242,6 +242,15 @@ def _without_ended_starts(rows: Iterable[Row]) -> Iterator[Row]:
     """A node's start that its end follows at once says nothing that the end does not, and is not worth parsing."""
     for row, following in pairwise(chain(rows, [()])):
         if row[2] != "node_started" or following[2:4] != ("node_finished", row[3]):
+            yield row
+
+
+def _without_ended_work(store: Store, run: RunRow) -> Iterator[Row]:
+    """All its events, but for the starts and effects that a later end of their node repeats."""
+    sql = "SELECT path, max(seq) FROM events WHERE run = ? AND kind = 'node_finished' GROUP BY path"
+    ends: dict[str, int] = dict(store.query(sql, [run.number]))
+    for row in event_rows(store, run, "1"):
+        if row[0] >= ends.get(row[3], 0) or not row[2].startswith(("node_started", "effect_")):
             yield row
 
 

@@ -11,8 +11,9 @@ from unicodedata import east_asian_width
 HEIGHT = 48
 _ROW, _LANE = 62, 14  # the room that a box, and a line passing by, take in a column
 _GAP, _MARGIN = 44, 16
-_LETTER, _PADDING, _LETTERS = 7.8, 42, 26
+_LETTER, _PADDING, _LETTERS = 7.8, 42, 30
 _SWEEPS = 4
+_MOST = 1000  # boxes
 
 # A box's id, or the bundle of lines and the column that it passes through.
 _Spot = str | tuple[str, int]
@@ -53,8 +54,10 @@ class Drawing:
     height: int
 
 
-def draw(boxes: Sequence[Box]) -> Drawing:
-    """Each box comes after those that it needs."""
+def draw(boxes: Sequence[Box]) -> Drawing | None:
+    """Each box comes after those that it needs. None if there are too many to take in."""
+    if len(boxes) > _MOST:
+        return None
     columns, routes, middles = _layout(tuple((box.id, tuple(box.needs)) for box in boxes))
     labels = {box.id: (_cut(box.id), _cut(box.caption)) for box in boxes}
     widths = [120] * (max(columns.values(), default=0) + 1)

@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Literal
 from urllib.parse import quote
 
+from ..browsing.run_view import DEPTH, ENTRIES
 from ..values import Json
 
 _TEXT, _WHOLE = 12_000, 40_000  # characters
-_LEAST, _ENTRIES, _DEPTH = 200, 30, 3
+_LEAST = 200
 _NAME = re.compile(r"[\w./\\:~-]*")
 
 
@@ -33,9 +34,9 @@ def excerpt(value: Json, link: str, room: int = _WHOLE) -> Excerpt:
 
     def cut(value: Json, link: str, depth: int) -> Excerpt:
         nonlocal room
-        if isinstance(value, dict | list) and value and depth < _DEPTH and not _is_brief(value):
+        if isinstance(value, dict | list) and value and depth < DEPTH and not _is_brief(value):
             entries: list[tuple[str | int, Excerpt]] = []
-            for key, inner in islice(value.items() if isinstance(value, dict) else enumerate(value), _ENTRIES):
+            for key, inner in islice(value.items() if isinstance(value, dict) else enumerate(value), ENTRIES):
                 if room > 0 or (isinstance(value, dict) and not depth):
                     entries.append((key, cut(inner, f"{link}&at={quote(str(key), safe='')}", depth + 1)))
             return Excerpt(

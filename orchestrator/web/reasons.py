@@ -30,10 +30,16 @@ def _reworded(visit: "Visit", text: str) -> str:
         (r"same as in run (\S+)", lambda name: visit.t("same as in run %(name)s", name=name)),
         (r"(\S+) failed", lambda name: visit.t("%(name)s failed", name=name)),
         (r"(\S+) was skipped", lambda name: visit.t("%(name)s was skipped", name=name)),
-        (r"template (\S+) changed", lambda name: visit.t("template %(name)s changed", name=name)),
+        (r"Still set: (.+)\. To drop it: .*", lambda name: visit.t("An earlier change holds: %(name)s", name=name)),
+        (r"parameters? (.+?) changed(?: \(.* in --set\))?", lambda name: visit.t("%(name)s changed", name=name)),
+        (
+            r"nothing .* the model gave another answer",
+            lambda: visit.t("the model answered the same prompt differently"),
+        ),
+        (r"template (\S+) changed(?: at line .*)?", lambda name: visit.t("template %(name)s changed", name=name)),
         (r"input (\S+) changed", lambda name: visit.t("input %(name)s changed", name=name)),
         (r"(\S+(?:, \S+)*) changed", lambda name: visit.t("%(name)s changed", name=name)),
     ):
         if found := re.fullmatch(pattern, text):
-            return str(wording(*found.groups()))  # type: ignore[no-untyped-call]
+            return str(wording(*found.groups()))
     return text

@@ -62,6 +62,14 @@ def test_the_form_has_the_values_that_a_rerun_would_use(ws):
     assert (fields["model"].text, fields["model"].stands_for) == ("", "default")
 
 
+def test_a_mistyped_list_is_refused_and_does_not_become_text(ws, web):
+    ws.write("steps.py", "def take(rows):\n    return rows\n")
+    ws.workflow(python("one", "take", {"rows": [1, 2]}))
+    reply = web.client().post(f"/runs/{ws.run().run_id}/plan", data={"node": "one", "field:args.rows": "[1, 2"})
+    assert reply.status_code == 422
+    assert "args.rows is not valid JSON" in reply.text
+
+
 def test_a_form_that_changed_after_its_plan_gets_a_new_plan_and_starts_nothing(ws, web):
     run, client = article(ws), web.client()
     seen = re.search(r'name="seen" value="(\w+)"', client.post(f"/runs/{run}/plan", data={"node": "draft"}).text)[1]

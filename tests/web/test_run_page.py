@@ -113,6 +113,15 @@ def test_a_huge_value_is_cut_and_can_be_read_in_full(ws, visit):
     assert (whole.text(), whole.headers["content-type"]) == ("word " * 100_000 + "END", "text/plain; charset=utf-8")
 
 
+def test_a_long_list_shows_its_start_and_counts_the_rest(ws, web):
+    ws.write("steps.py", "def rows():\n    return [f'row {n} ' * 50 for n in range(100)]\n")
+    ws.workflow(python("table", "rows"), outputs={"all": "${table}"})
+    run = ws.run().run_id
+    for shown in ("", "table"):
+        text = web.client().get(f"/runs/{run}?node={shown}").text
+        assert ("row 29 " in text, "row 30 " in text, "70 more are not shown" in text) == (True, False, True)
+
+
 def test_an_agent_shows_its_steps_and_is_rerun_after_one(ws, visit):
     ws.write("data/note.txt", "the note")
     ws.server.script(Chat(reasoning="Read it first", tool_calls=[("read_file", {"path": "note.txt"})]), "old", "new")
@@ -124,6 +133,17 @@ def test_an_agent_shows_its_steps_and_is_rerun_after_one(ws, visit):
     page.get_by_role("button", name="Start the rerun").click()
     expect(page.locator("#status")).to_have_text("Succeeded")
     assert (ws.project.snapshot(None, "helper")["output"]["text"], len(ws.server.chats)) == ("new", 3)
+
+
+def test_the_page_says_what_started_the_run(ws, web):
+    ws.workflow(llm("one", "a"))
+    for trigger, words in [
+        (None, "mei"),
+        ({"kind": "cron", "name": "0 8 * * *", "about": "2027-01-04T08:00:00+08:00"}, "Schedule 0 8 * * *"),
+        ({"kind": "watch", "name": "inbox/*.md", "about": "inbox/a.md"}, "File change inbox/a.md"),
+    ]:
+        page = web.client().get(f"/runs/{ws.run(user='mei', trigger=trigger).run_id}").text
+        assert f"Started by {words}" in " ".join(re.sub("<.*?>", " ", page).split())
 
 
 def test_a_question_leads_to_the_approvals(ws, web):

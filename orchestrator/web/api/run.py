@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Annotated
+from functools import partial
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query
 from fastapi.concurrency import run_in_threadpool
@@ -30,7 +31,7 @@ Node = Annotated[str, Path(description="Such as `draft`, `draft[3]`, `revise/jud
 class Rerun(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    start: list[str] = Field([], alias="from", description="Execute these nodes and what follows them.")
+    from_: list[str] = Field([], alias="from", description="Execute these nodes and what follows them.")
     only: list[str] = Field([], description="Execute these nodes alone, on the recorded values.")
     set: dict[str, Json] = Field({}, description="Parameters to change.", examples=[{"draft.temperature": 0.9}])
     unset: list[str] = Field([], description="Changes to drop, of those that the run passes on.")
@@ -73,7 +74,7 @@ def rerun(visit: Admin, run: Run, body: Rerun | None = None) -> JSONResponse:
     Answers 202 as soon as the new run has begun, or with `plan`, 200 and the plan. Needs the admin role.
     """
     asked = body or Rerun.model_validate({})
-    options = RerunOptions(from_=asked.start, **asked.model_dump(exclude={"start", "plan"}))  # type: ignore[typeddict-item]
+    options = cast(RerunOptions, asked.model_dump(exclude={"plan"}))
     if asked.plan:
         return JSONResponse(visit.project.rerun(run, plan=True, **options).to_json())
     return _begun(visit, visit.launch(lambda how: visit.project.rerun(run, **RerunOptions(**options, **how))))
@@ -82,8 +83,9 @@ def rerun(visit: Admin, run: Run, body: Rerun | None = None) -> JSONResponse:
 @router.post("/runs/{run}/resume", summary="Resume a run", status_code=202, responses=answers(RunResult, 202))
 def resume(visit: Admin, run: Run, body: Resume | None = None) -> JSONResponse:
     """Go on with a run that failed or was stopped. Nothing that finished is done again. Needs the admin role."""
-    asked = body.model_dump() if body else {}
-    return _begun(visit, visit.launch(lambda how: visit.project.resume(run, **(how | asked))))  # type: ignore[operator]
+    asked = body or Resume.model_validate({})
+    resuming = partial(visit.project.resume, run, retry_uncertain=asked.retry_uncertain, assume_done=asked.assume_done)
+    return _begun(visit, visit.launch(lambda how: resuming(**(how | {"budget": asked.budget}))))
 
 
 @router.post("/runs/{run}/cancel", summary="Cancel a run", responses=answers(RunResult))

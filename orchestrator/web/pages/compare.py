@@ -1,9 +1,12 @@
 """Two runs side by side."""
 
+from functools import partial
+
 from fastapi import APIRouter, Response
 
 from ...errors import NotFound, UsageError
 from ..excerpts import excerpt
+from ..reasons import reason
 from ..visit import Viewer
 
 router = APIRouter()
@@ -39,4 +42,5 @@ def compare(visit: Viewer, a: str = "", b: str = "", page: int = 1) -> Response:
         page=page,
         pages=pages,
         excerpt=excerpt,
+        reason=partial(reason, visit),
     )

@@ -18,7 +18,7 @@ from ..excerpts import excerpt
 from ..posted import Posted
 from ..reasons import reason
 from ..rendering import pretty
-from ..visit import Admin, Viewer
+from ..visit import Admin, Viewer, Visit
 
 router = APIRouter()
 
@@ -41,7 +41,7 @@ def show(
         return f"/runs/{pulse.run_id}{below}{'?' * bool(asked)}{asked}"
 
     boxes = [
-        Box(one.path, _caption(one), one.needs, one.outcome, address(node=one.path), bool(one.summary["items"]))
+        Box(one.path, _caption(visit, one), one.needs, one.outcome, address(node=one.path), bool(one.summary["items"]))
         for one in view.nodes
     ]
     steps = [step.removeprefix("/") if not at else step for at, step in enumerate(split(detail.path))] if detail else []
@@ -87,9 +87,10 @@ def cancel(visit: Admin, run: str) -> Response:
     return visit.go(f"/runs/{visit.project.cancel(run).run_id}")
 
 
-def _caption(node: GraphNode) -> str:
+def _caption(visit: Visit, node: GraphNode) -> str:
     if not (items := node.summary["items"]):
         return " · ".join(filter(None, [node.type, duration(node.summary["seconds"])]))
     if node.finished is not None:
         return f"{node.type} · {node.finished:,}/{items['total']:,}"
-    return f"{node.type} ×{items['total']:,}" + (f" · ✕{items['failed']:,}" if "failed" in items else "")
+    failed = " · " + visit.t("%(count)s failed", count=f"{items['failed']:,}") if "failed" in items else ""
+    return f"{node.type} ×{items['total']:,}{failed}"

@@ -36,6 +36,7 @@ class FlowGraph extends HTMLElement {
     const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
     this.scale = Math.min(2, Math.max(scale, Math.min(READABLE, this.fitting())));
     this.svg.style.width = `${Math.floor(this.size.width * this.scale)}px`;
+    this.style.setProperty("--tint", this.scale < 0.45 ? "55%" : "7%"); // from afar, only its colour tells a status
     canvas.scrollTo(x * canvas.scrollWidth - canvas.clientWidth / 2, y * canvas.scrollHeight - canvas.clientHeight / 2);
   }
 

@@ -34,7 +34,8 @@ function morph(fresh, moved) {
     if (element.matches("input") && READERS_CHOICE.has(name)) return false;
     return !READERS_OWN.has(name) && (moved || name !== "open");
   };
-  Idiomorph.morph(page, fresh, { callbacks: { beforeAttributeUpdated } });
+  const beforeNodeMorphed = (old, next) => !old.isEqualNode(next);
+  Idiomorph.morph(page, fresh, { callbacks: { beforeAttributeUpdated, beforeNodeMorphed } });
   htmx.process(page);
   htmx.trigger(page, "htmx:load");
   if (moved) showDetail();
@@ -51,9 +52,9 @@ function showDetail() {
   const { top } = detail().getBoundingClientRect();
   if (top < 0) detail().scrollIntoView();
   else if (top > innerHeight * 0.8) scrollBy(0, top - innerHeight * 0.5);
-  if (!document.activeElement.closest("#graph, #timeline")) detail().focus({ preventScroll: true });
+  if (!document.activeElement.closest("#graph")) detail().focus({ preventScroll: true });
   const graph = document.getElementById("graph");
-  graph.reveal?.(graph.querySelector("[aria-current]"));
+  graph?.reveal?.(graph.querySelector("[aria-current]"));
   const row = document.querySelector("#timeline [aria-current]");
   const list = row.parentElement;
   if (row.offsetTop < list.scrollTop || row.offsetTop >= list.scrollTop + list.clientHeight) list.scrollTop = row.offsetTop - list.clientHeight / 2;

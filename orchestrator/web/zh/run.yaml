@@ -61,7 +61,7 @@ Executed in run: 实际执行于
 Paid for: 消耗
 Template: 模板
 Traceback: 调用栈
-'%(num)s item': '%(num)s 个条目'
+'%(total)s item': '%(total)s 个条目'
 Inside it: 内部节点
 Finished: 已完成
 All: 全部
@@ -131,3 +131,11 @@ same as in run %(name)s: 与运行 %(name)s 中相同
 template %(name)s changed: 模板 %(name)s 有改动
 input %(name)s changed: 输入 %(name)s 有改动
 '%(name)s changed': '%(name)s 有改动'
+'%(count)s failed': '%(count)s 个失败'
+'An earlier change holds: %(name)s': 之前的修改仍然有效：%(name)s
+the model answered the same prompt differently: 提示词相同，但模型给出了不同的回答
+Result: 结果
+There are too many nodes to draw.: 节点太多，无法绘制。
+Schedule: 定时
+File change: 文件变化
+Webhook: Webhook
