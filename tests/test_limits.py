@@ -83,7 +83,7 @@ def test_the_size_and_work_of_expressions_and_templates(ws):
         loop + "x" * 100_000 + "{% endfor %}": "limit of 50 MB",
         "{% set all %}" + loop + "x" * 100_000 + "{% endfor %}{% endset %}": "limit of 50 MB",
         "{% set n = namespace(s='x') %}" + loop + "{% set n.s = n.s ~ n.s %}{% endfor %}": "limit of 50 MB",
-        "{% set a = " + big + " %}" + "{% set a = [a, a, a] %}" * 20 + "{{ a }}": "limit of 50 MB",
+        "{% set a = " + big + " %}" + "{% set a = [a, a, a] %}" * 20 + "{{ a }}": "limit of 500 MB",
         loop * 3 + "{% endfor %}" * 3: "limit of 5,000,000 steps",
     }
     nodes = [llm(f"e{n}", f"${{{source}}}") for n, source in enumerate(expressions)]

@@ -138,9 +138,9 @@ class Editor:
         return Change(version=version_of(last.text), draft=draft, user=last.user, comment=last.comment, changes=changes)
 
     def _entries(self, name: str) -> list[history.Entry]:
-        self._read(name)
+        file = self._read(name)
         with Store(self._root) as store:
-            return history.entries(store, name)
+            return history.entries(store, file)
 
     def _read(self, name: str) -> File:
         with self._noted(name) as (_, file):

@@ -66,7 +66,9 @@ def of_run(environment: Environment, record: Record, user: User) -> Iterator[Exa
         upstream = {edge: values.unpack(_beside(record, path, edge).get("output")) for edge in edges}
         if is_own:
             params = _as_today(params, user.node.spec.params or {})
-        take = Take(user.path, user.node.spec.pure, plugin, params, upstream, nodes, record.start["now"])
+        take = Take(
+            user.path, user.node.spec.pure, plugin, params, upstream, nodes, record.start["now"], user.workflow.budget
+        )
         if params.get("template") == user.template and "vars" in params:
             variables = params["vars"] or {}
         else:
@@ -142,5 +144,5 @@ def labelled(examples: Sequence[Example]) -> Iterator[Example]:
         while value and isinstance(value, dict | list):
             value = next(iter(value.values() if isinstance(value, dict) else value))
         item = example.item.copy()
-        item["label"] = preview(value, 70)
+        item["label"] = preview(value.lstrip("# \n").partition("\n")[0] if isinstance(value, str) else value, 70)
         yield replace(example, item=item)

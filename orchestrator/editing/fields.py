@@ -46,7 +46,7 @@ def compose(text: str, draft: Draft) -> str:
         return text
     if settings := settings_of(text):
         found, had = settings[0], {"description": old["description"], "system": old["system"], "variables": old["help"]}
-        with suppress(yaml.YAMLError):
+        with suppress(yaml.YAMLError, LookupError):  # an alias has the place of its anchor
             head = text[: found.start("keys")] + _patched(found["keys"], had, wanted, "") + found["end"]
             if split(kept := head + body) == draft:
                 return kept
@@ -70,6 +70,8 @@ def _patched(text: str, had: Mapping[str, Json], wanted: Mapping[str, Json], ind
         if new == (had.get(key.value) or None):
             continue
         last = end.line + bool(end.column)
+        while not lines[last - 1].strip():  # a block of text takes in the empty lines after it
+            last -= 1
         if new and isinstance(value, yaml.MappingNode) and not value.flow_style:
             lines[first + 1 : last] = [_patched("".join(lines[first + 1 : last]), had[key.value], new, indent)]
         else:
@@ -96,7 +98,7 @@ def _entry(name: str, value: Json, indent: str) -> str:
     if isinstance(value, dict):
         return f"{key}:\n{_entries(value, indent + '  ')}"
     block = "".join(f"{indent}  {line}\n" if line else "\n" for line in value.removesuffix("\n").split("\n"))
-    for entry in (f"{key}: {value}\n", f"{key}: |\n{block}", f"{key}: |-\n{block}"):
+    for entry in (f"{key}: |\n{block}", f"{key}: |-\n{block}") if "\n" in value else (f"{key}: {value}\n",):
         with suppress(InvalidProject):
             if (read := Document("", entry, allows_jinja=True)).value == {name: value} and not read.problems:
                 return entry

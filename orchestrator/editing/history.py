@@ -41,23 +41,26 @@ def note(store: Store, file: File) -> None:
         record(store, file.name, file.text, None, "", file.modified if is_likely else time.time())
 
 
-def entries(store: Store, name: str) -> list[Entry]:
-    """Oldest first. A run counts for the last entry with its text that is older than the run."""
-    rows = store.query("SELECT text, time, user, comment FROM edits WHERE template = ? ORDER BY number", [name])
-    found, values = [Entry(*row) for row in rows], Values(store)
+def entries(store: Store, file: File) -> list[Entry]:
+    """Oldest first, up to the file as it is. A run counts for the last entry with its text from before the run."""
+    sql = "SELECT text, time, user, comment FROM edits WHERE template = ? ORDER BY number"
+    found, values = [Entry(*row) for row in store.query(sql, [file.name])], Values(store)
     by_version: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in found:
         by_version[version_of(entry.text)].append(entry)
-    for started, run, packed in _recorded(store, values, f"{FOLDER}/{name}"):
+    for started, run, packed in _recorded(store, values, f"{FOLDER}/{file.name}"):
         same = by_version[version_of(packed) if isinstance(packed, str) else packed["$s"]]
-        if not same:
-            same.append(Entry(values.unpack(packed), started))
-            found += same
-        entry = next((one for one in reversed(same) if one.time <= started), same[0])
-        entry.runs.append(run)
-    # What only a run has seen is no longer in the file, whatever the clocks say.
-    newest = len(rows) - 1
-    return [*sorted(found[:newest] + found[newest + 1 :], key=lambda entry: entry.time), found[newest]]
+        if not same or started < same[0].time:
+            same.insert(0, Entry(values.unpack(packed), started))
+            found.append(same[0])
+        next(one for one in reversed(same) if one.time <= started).runs.append(run)
+    merged: list[Entry] = []
+    for entry in (*sorted(found, key=lambda entry: entry.time), Entry(file.text, file.modified)):
+        if merged and merged[-1].text == entry.text:
+            merged[-1].runs += entry.runs
+        else:
+            merged.append(entry)
+    return merged
 
 
 def versions(found: list[Entry], limit: int) -> list[Version]:

@@ -22,6 +22,7 @@ class Use(TypedDict):
     workflow: str
     node: str  # its path, through any sub-workflows
     template: str  # the one that it names, which may include the one that is edited
+    can_be_tried: bool  # not if its code may reach the world by itself
 
 
 class Listed(TypedDict):

@@ -37,6 +37,7 @@ class Take:
     upstream: dict[str, Json]
     recorded: dict[str, RecordedNode]  # it and its parts, by their steps from it
     now: str
+    budget: Mapping[str, float]
 
 
 @contextmanager
@@ -69,7 +70,9 @@ def solo(
                 request = replace(request, upstream=take.upstream)
             return Playback(tape, job, node, request, *rest, continues=continues)
 
-        launch = Launch(catalog, workflow, {}, first.now, Options(len(takes), may_act=False, marks_seen=False), {})
+        launch = Launch(
+            catalog, workflow, {}, first.now, Options(len(takes), may_act=False, marks_seen=False), first.budget
+        )
         session = Session(launch, store, values, row, observer, plan=True)
         session.run.replay = execution
         yield session

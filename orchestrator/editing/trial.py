@@ -100,6 +100,9 @@ class Trial(Observer):
                     ownership.release(for_good=True)
         except OrchestratorError as error:
             self._error = str(error)
+        except Exception as error:
+            self._error = f"it ran into a fault ({type(error).__name__}). The server's console has the details."
+            raise
         finally:
             self._ended = time.monotonic()
 
@@ -107,7 +110,7 @@ class Trial(Observer):
         self._session, run = session, session.run
         run.writer = writer = Writer(run.store, run.values, run.row.number, run.stop.set)
         blank = Start(inputs={}, models={}, budget={}, overrides=[], secrets=[], trigger=None)
-        run.emit("run_started", "", blank | start | Start(sources=run.values.pack(dict(sources))))
+        run.emit("run_started", "", {**blank, **start, "line": runs.TRY, "sources": run.values.pack(dict(sources))})
         if self._is_cancelled:
             run.stop.set()
         try:

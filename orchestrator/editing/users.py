@@ -33,7 +33,8 @@ class User:
 
     @property
     def use(self) -> Use:
-        return Use(workflow=name_of(self.workflow), node=self.path, template=self.template)
+        can = self.node.spec.pure or self.node.type.cooperative
+        return Use(workflow=name_of(self.workflow), node=self.path, template=self.template, can_be_tried=can)
 
 
 class Survey:

@@ -27,10 +27,13 @@ def _described(name: str, way: str, value: Json, depth: int, before: str, after:
     if isinstance(value, list):
         shown = "item" if "for item" not in before else f"item{depth + 1}"
         before, after = f"{before}{{% for {shown} in {way} %}}\n", f"{{% endfor %}}\n{after}"
+        example = preview("; ".join(preview(one, _EXAMPLE_WIDTH // 2) for one in value[:_MOST_FIELDS]), _EXAMPLE_WIDTH)
         value = value[0] if value else None
     blank = f"{{{{ {shown} }}}}"
     insert = f"{before}{blank}\n{after}" if before else blank
-    yield Variable(name=name, depth=depth, kind=kind, help="", example=example, insert=insert)
+    yield Variable(
+        name=name, depth=depth, kind=kind, help="", example=None if isinstance(value, dict) else example, insert=insert
+    )
     if isinstance(value, dict) and depth < _DEEPEST:
         for key, inner in islice(value.items(), _MOST_FIELDS):
             step = f".{key}" if key.isidentifier() else f"[{dumps(key)}]"

@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import wraps
 from itertools import islice
 
@@ -15,10 +17,14 @@ from .. import limits
 from ..errors import NodeError
 from ..values import Json, as_text, plain
 
-_steps_left: ContextVar[list[int]] = ContextVar("steps_left")
 _CHARACTERS_A_STEP, _BYTES_AN_ITEM = 100, 8
 # Filters and string methods that take a width, for each line of their text.
 _WIDENING = frozenset({"center", "expandtabs", "indent", "ljust", "rjust", "zfill"})
+# These take up to the product of their text's length and their argument's, in one step that nothing can interrupt.
+_SEARCHING = frozenset({"lstrip", "rfind", "rindex", "rpartition", "rsplit", "rstrip", "strip", "trim"})
+# So do these with the square of their text's length, which may be this much.
+_REWRITING, _REWRITTEN_CHARACTERS = frozenset({"pprint", "striptags", "urlize", "wordwrap"}), limits.MB
+_HOLDERS = (list, tuple, dict, MappingView)
 # Filters that work on text. They are given a list or an object as JSON, where Jinja would give Python's notation.
 _ON_TEXT = frozenset(
     {"capitalize", "center", "date", "e", "escape", "forceescape", "format", "from_json", "indent", "lower", "pprint"}
@@ -27,13 +33,25 @@ _ON_TEXT = frozenset(
 _WIDE_FIELD = re.compile(r"%(?:\(\w*\))?[-+ #0-9.]{0,12}(?:[0-9]{7}|\*)|\{[\w.!]*:[^{}]{0,12}(?:[0-9]{7}|\{)")
 
 
+@dataclass(slots=True)
+class _Allowance:
+    steps: int
+    next_look: float  # at the processor's clock, which is slow to read
+    sizes: dict[int, tuple[object, int]] | None  # by id, each with its value so that the id stays its own
+    deadline: float = 0
+
+
+_allowance: ContextVar[_Allowance] = ContextVar("allowance")
+
+
 @contextmanager
-def allowance() -> Iterator[None]:
-    token = _steps_left.set([limits.RENDER_STEPS])
+def allowance(*, weighs: bool) -> Iterator[None]:
+    """With `weighs`, a list or object counts with all that it holds, as often as it holds it."""
+    token = _allowance.set(_Allowance(limits.RENDER_STEPS, time.monotonic() + 0.1, {} if weighs else None))
     try:
         yield
     finally:
-        _steps_left.reset(token)
+        _allowance.reset(token)
 
 
 def show(value: object) -> str:
@@ -69,12 +87,21 @@ def short_range(*ends: int) -> list[int]:
 def measured(value: Json) -> Json:
     """Count what a call or an operator made."""
     if isinstance(value, Iterator):  # as a list it has a length, and it prints as its items
-        return counted(value)
-    if isinstance(value, str | list | tuple):
+        value = counted(value)
+    elif isinstance(value, str | list | tuple):
         _allow(size := _length(value))
         _spend(size // _CHARACTERS_A_STEP)
     elif isinstance(value, int):
         _allow(value.bit_length() * 1000)
+    return weighed(value)
+
+
+def weighed(value: Json) -> Json:
+    """Refuse what takes too long to compare, such as a list that holds another twice, forty levels deep."""
+    _spend(0)
+    sizes = _allowance.get().sizes
+    if sizes is not None and isinstance(value, _HOLDERS) and _unfolded(value, sizes) > limits.READ_BYTES:
+        raise NodeError(f"a list or object in it is over the limit of {limits.megabytes(limits.READ_BYTES)}. Split it.")
     return value
 
 
@@ -83,8 +110,16 @@ def foresee(name: str, subject: Json, args: list[Json]) -> None:
     _spend(1)
     if name in ("batch", "round", "slice"):
         _allow(max((abs(arg) for arg in args if isinstance(arg, int)), default=0) * (10_000 if name == "round" else 50))
+    elif name == "sum" and any(isinstance(arg, list | tuple) for arg in args):  # each item copies the sum so far
+        _spend(len(subject) * _weight(subject) // _CHARACTERS_A_STEP // _BYTES_AN_ITEM)
     elif not isinstance(subject, str):
         return
+    elif name in _SEARCHING:
+        _spend(len(subject) * max(map(_length, args), default=0) // _CHARACTERS_A_STEP // _BYTES_AN_ITEM)
+    elif name in _REWRITING and len(subject) > _REWRITTEN_CHARACTERS:
+        raise NodeError(
+            f"the text for {name} is over the limit of {limits.megabytes(_REWRITTEN_CHARACTERS)}. Split it."
+        )
     elif name in _WIDENING:
         widths = [arg if isinstance(arg, int) else _length(arg) for arg in args]
         _allow(max(widths, default=0) * (subject.count("\n") + subject.count("\t") + 1))
@@ -159,11 +194,25 @@ def _weight(value: Json) -> int:
     return len(show(value))
 
 
+def _unfolded(value: Json, sizes: dict[int, tuple[object, int]]) -> int:
+    if not isinstance(value, _HOLDERS):
+        return _BYTES_AN_ITEM + (value.bit_length() // 8 if isinstance(value, int) else _length(value))
+    if id(value) not in sizes:
+        held: Json = [*value, *value.values()] if isinstance(value, dict) else value
+        _spend(1 + len(held) * _BYTES_AN_ITEM // _CHARACTERS_A_STEP)
+        sizes[id(value)] = value, _BYTES_AN_ITEM + sum(_unfolded(item, sizes) for item in held)
+    return sizes[id(value)][1]
+
+
 def _spend(steps: int) -> None:
-    left = _steps_left.get()
-    left[0] -= steps
-    if left[0] < 0:
+    left = _allowance.get()
+    left.steps -= steps
+    if left.steps < 0:
         raise NodeError(f"it takes over the limit of {limits.RENDER_STEPS:,} steps. Do this work in a python node.")
+    if (now := time.monotonic()) > left.next_look:
+        left.next_look, left.deadline = now + 0.1, left.deadline or time.thread_time() + limits.RENDER_SECONDS
+        if time.thread_time() > left.deadline:
+            raise NodeError(f"it takes over the limit of {limits.RENDER_SECONDS} s. Do this work in a python node.")
 
 
 def _allow(size: int) -> None:

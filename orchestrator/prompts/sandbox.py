@@ -57,6 +57,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         filters = self.filters | FILTERS | bounds.FILTERS | dict(of_plugins)
         self.filters = {name: bounds.bounded(name, function) for name, function in filters.items()}
         self.filters |= {"_counted": bounds.counted, "_method": self._method}
+        self.filters |= {"_measured": bounds.measured, "_weighed": bounds.weighed}
+        self.tests = {name: bounds.bounded(name, function) for name, function in self.tests.items()}
 
     def getitem(self, obj: Json, argument: Json) -> Json:
         """Data has only its fields and items: `note.title` and `row.values` never give a Python method."""
@@ -80,7 +82,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def call(self, context: Context, function: Json, /, *args: Json, **kwargs: Json) -> Json:
         owner = getattr(getattr(function, "__wrapped__", function), "__self__", None)
-        bounds.foresee(getattr(function, "__name__", ""), owner, [*args, *kwargs.values()])
+        bounds.foresee(getattr(function, "__name__", ""), owner, bounds.weighed([*args, *kwargs.values()]))
         return bounds.measured(super().call(context, function, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Json, right: Json) -> Json:
@@ -109,10 +111,10 @@ def sandbox(of_plugins: tuple[tuple[str, Callable[..., Json]], ...]) -> Sandbox:
 
 
 @contextmanager
-def evaluating() -> Iterator[None]:
+def evaluating(*, weighs: bool = False) -> Iterator[None]:
     """Give one evaluation its allowance of work, and turn its faults into NodeError."""
     try:
-        with bounds.allowance():
+        with bounds.allowance(weighs=weighs):
             yield
     except OrchestratorError:
         raise
@@ -132,7 +134,20 @@ class _Guard(NodeTransformer):
     def visit_For(self, node: nodes.For) -> nodes.Node:
         assert isinstance(node.iter, nodes.Expr)
         node.iter = _filtered(node.iter, "_counted")
+        node.body.insert(0, nodes.ExprStmt(_filtered(nodes.Const(None, lineno=node.lineno), "_weighed")))
         return self.generic_visit(node)
+
+    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
+        self.generic_visit(node)
+        if isinstance(node.arg, nodes.Const):
+            return node
+        return _filtered(node, "_measured" if isinstance(node.arg, nodes.Slice) else "_weighed")
+
+    def visit_List(self, node: nodes.Expr) -> nodes.Node:
+        self.generic_visit(node)
+        return _filtered(node, "_weighed") if getattr(node, "ctx", "load") == "load" else node
+
+    visit_Tuple = visit_Dict = visit_Compare = visit_List
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         self.generic_visit(node)

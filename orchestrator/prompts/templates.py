@@ -19,7 +19,7 @@ from ..sources import Sources
 from ..validation import Strict, read_model
 from ..values import Json, digest
 from . import layout
-from .bounds import joined
+from .bounds import joined, weighed
 from .folder import FOLDER, is_template, template_names
 from .mistakes import Mistake, of_syntax
 from .sandbox import Sandbox, evaluating
@@ -119,7 +119,7 @@ class Templates(Sandbox):
         template = self.find(name)
         token = _touched.set(touched)
         try:
-            with evaluating():
+            with evaluating(weighs=True):
                 text = joined(self.get_template(name).generate(variables))
                 system = joined(template.system.generate(variables)) if template.system else ""
         except NodeError as error:
@@ -133,6 +133,7 @@ class Templates(Sandbox):
 
     def _load_template(self, name: str, globals: object) -> Compiled:
         """Jinja's one way to a template by name, for includes too."""
+        weighed(None)  # a look at the clock, since includes can double like loops
         try:
             template = self.find(name)
         except NodeError as error:
@@ -183,7 +184,8 @@ class Templates(Sandbox):
             tree = parser.parse()
             outline = _outline(tree)
             for use, message, hint in self.unknown_filters(tree):
-                meant = nearest(use.name, self.filters if isinstance(use, nodes.Filter) else self.tests) or ""
+                known = self.filters if isinstance(use, nodes.Filter) else self.tests
+                meant = nearest(use.name, (name for name in known if name[0].isalpha())) or ""
                 place = template.place(use.lineno, use.name)
                 template.problems.append(Mistake(message, hint, place, "unknown_filter", use.name, meant))
                 use.name = "string"  # both a filter and a test, so that the checks can go on

@@ -23,7 +23,7 @@ You can look at this template. To change it, ask whoever runs this server for an
 Saved. The next run uses the new wording.: 已保存。下次运行将使用新内容。
 Throw your unsaved changes away?: 要放弃尚未保存的修改吗？
 Text of the template: 模板正文
-Write as you would to a person. What stands in double braces is filled in on each run.: 像对人说话那样写即可。双层花括号里的内容会在每次运行时自动填入。
+What stands in double braces is filled in on each run.: 双层花括号里的内容会在每次运行时自动填入。
 Standing instructions: 固定指令（系统消息）
 System message: 系统消息
 "Optional. The model reads this before the text: its role, and rules that always hold.": 选填。模型会先读这段话再读正文，适合写它的角色和始终要遵守的规则。
@@ -49,6 +49,7 @@ Only its beginning is shown.: 仅显示开头部分。
 The preview returns once the points under the text are settled.: 处理完正文下方的提示后，预览就会恢复。
 "No run has recorded values for this template yet. You can edit and save it all the same. For examples, a preview and a try, have a workflow that uses it run once:": 还没有任何运行记录过此模板的数据，但你仍然可以编辑和保存。想看示例、预览或试运行，请先把用到它的工作流运行一次：
 You can edit and save this template. Examples, a preview and a try come once a workflow has used it.: 你可以编辑和保存此模板。有工作流用过它之后，就会出现示例、预览和试运行。
+This template is filled in by a program that cannot safely be run for a test, so there is no preview and no try. You can edit and save it all the same.: 此模板由一段无法安全试运行的程序填写，因此没有预览和试运行，但你仍然可以编辑和保存。
 No unsaved changes: 没有未保存的修改
 Not saved yet. This browser keeps your text.: 尚未保存。你的文字已暂存在此浏览器中。
 Mend the mistakes before you try or save.: 请先改正错误，再试运行或保存。

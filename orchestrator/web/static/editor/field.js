@@ -2,6 +2,8 @@
 // The text itself is the textarea's, so input methods, undo and screen readers work as they do anywhere.
 
 const TAG = /\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}/g;
+const LOOP = /\{%-?\s*(?:for\s+(.+?)\s+in\s+([^\s|%]+)|endfor)/g;
+const WRAPPED = /^\{% for (\w+) in (.+?) %\}\n(.*)\{% endfor %\}\n$/s;
 const KINDS = { "{": "blank", "%": "logic", "#": "note" };
 const LONGEST_MARKED = 5000;
 
@@ -30,9 +32,16 @@ export class Field {
     document.execCommand("insertText", false, text);
   }
 
-  /** Text of several lines starts on a line of its own. */
+  /** A loop starts on a line of its own, and is left out where the cursor is inside such a loop already. */
   insert(text) {
     const before = this.area.value.slice(0, this.area.selectionStart);
+    const open = [];
+    for (const [, item, list] of before.matchAll(LOOP)) item ? open.push({ item, list }) : open.pop();
+    for (const { item, list } of open) {
+      const [, own, over, inner] = text.match(WRAPPED) ?? [];
+      if (over === list) text = inner.replace(new RegExp(`(?<=\\{\\{ | in )${own}\\b`), item);
+    }
+    text = text.includes("{% for") ? text : text.trimEnd();
     this.type(text.includes("\n") && before && !before.endsWith("\n") ? `\n${text}` : text);
   }
 

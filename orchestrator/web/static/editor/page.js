@@ -25,6 +25,7 @@ function draft() {
 function fill(values) {
   otherHelp = values.help;
   for (const name of TEXTS) if ($(name).value !== values[name]) $(name).value = values[name];
+  if (values.system) $("instructions").open = true;
   for (const area of helps) area.value = Object.hasOwn(values.help, area.dataset.help) ? values.help[area.dataset.help] : "";
   for (const field of Object.values(fields)) field.mark([]);
 }
@@ -136,7 +137,7 @@ function edit() {
       toast(page.saved, "good");
     } else if (answer.status === 409 || answer.status === 422) {
       await check();
-      (answer.status === 409 ? window : $("findings")).scrollTo(0, 0);
+      $(answer.status === 409 ? "conflict" : "findings").scrollIntoView({ block: "center" });
     } else toast(answer.body.error);
   }
 
@@ -177,6 +178,7 @@ function edit() {
 }
 
 fill(base.draft);
+$("body").setSelectionRange(base.draft.body.length, base.draft.body.length);
 markFindings();
 if ("editable" in page) edit();
 else view();

@@ -19,7 +19,11 @@ export async function fetchParts(address, json, isWanted = () => true) {
   if (failure && (json || status !== 404)) toast(failure.textContent.trim());
   for (const part of holder.content.children) {
     const place = document.getElementById(part.id);
-    if (place && place.shown !== part.innerHTML) show(place, part);
+    if (!place) continue;
+    // What was there stays, dimmed, so that the page does not jump at every half-typed word.
+    const isHeld = "lacking" in part.dataset && Boolean(place.querySelector("pre"));
+    if (!isHeld && place.shown !== part.innerHTML) show(place, part);
+    place.classList.toggle("stale", isHeld);
   }
   return status;
 }
