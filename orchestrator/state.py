@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FOLDER = ".orchestrator"
+WORKSPACES = "workspaces"  # within it: the copies that unfinished agents keep, in folders named RUN-...
 
 
 def state_folder(root: Path) -> Path:

@@ -1,9 +1,11 @@
 """Deleting old runs, and the content that only they refer to."""
 
+import shutil
 import time
 from collections import Counter
 from dataclasses import dataclass
 
+from ..state import WORKSPACES
 from ..values import dumps
 from . import runs, slots
 from .content import REFERENCE, read_blob
@@ -77,6 +79,8 @@ def _delete(store: Store, run: RunRow) -> bool:
                 deleted = True
     finally:
         ownership.release(for_good=deleted)
+    for copies in (store.folder / WORKSPACES).glob(f"{run.id}-*") if deleted else ():
+        shutil.rmtree(copies, ignore_errors=True)
     return deleted
 
 

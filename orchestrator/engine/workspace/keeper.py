@@ -32,7 +32,7 @@ class Keeper:
         self._execution, self._job, self._gateway, self._name = execution, execution.job, execution.gateway, name
         run = self._run = execution.job.run
         self._root = run.catalog.root
-        self._scans = Scans(self._root, folder, digest([run.row.id, execution.job.path, name])[:16])
+        self._scans = Scans(self._root, folder, f"{run.row.id}-{digest([execution.job.path, name])[:16]}")
 
     def watch(self, only: str | None) -> str:
         intent = Intent(WATCH, Nature.CHANGE, {"folder": self._name, "only": only}, lambda _: self._scans.take(only))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import NodeError
 from ...sources import project_path
-from ...state import state_folder
+from ...state import WORKSPACES, state_folder
 from ...values import Json
 from .changes import Changes
 from .entries import digest_of, entry_at
@@ -25,7 +25,7 @@ class Scans:
 
     def __init__(self, project: Path, folder: Path, name: str) -> None:
         self._project, self._folder = project, folder
-        self._stores = state_folder(project) / "workspaces"
+        self._stores = state_folder(project) / WORKSPACES
         self.store = self._stores / name
 
     def take(self, only: str | None) -> str:

@@ -135,3 +135,13 @@ open(name, 'w').write(name); meet('good', 'bad')"""
     prepare(ws, prompt="${item}", tools=[make], workspace="repo", keys={"foreach": ["good", "bad"]})
     assert "may have changed them: repo/bad, repo/good" in ws.cli("run", "flow").text
     assert contents(ws)["good"] == b"good"
+
+
+def test_pruning_a_run_deletes_its_copies_of_the_workspace(ws):
+    waiting = run(ws, edit(), call("shell", command=["x"]), tools=[*FILES, "shell"], workspace="repo")
+    copies = ws.root / ".orchestrator/workspaces"
+    ws.project.prune(keep=0)
+    assert waiting.status == "waiting" and list(copies.iterdir())
+    ws.project.cancel()
+    ws.project.prune(keep=0)
+    assert list(copies.iterdir()) == []
