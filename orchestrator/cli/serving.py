@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
@@ -52,7 +53,7 @@ def serve(app: App, host: str, port: int, once: bool, **given: Json) -> int:
             lines += [f"\n    {link}\n", "To let someone else in: orchestrator tokens add NAME"]
             app.out.result({"url": server.url, "token": server.token, "link": link}, lambda: lines)
             while server.thread.is_alive():
-                server.thread.join(0.2)  # an untimed wait cannot be interrupted on Windows
+                time.sleep(0.2)  # not `join`, which takes the thread for ended if Ctrl-C lands in it
     except KeyboardInterrupt:
         report("Stopped. Unfinished runs go on at the next start.")
         kill_children()
