@@ -92,6 +92,23 @@ def keeps_pace(job: Job, base: Job, base_name: str, limit: float) -> Goal:
     return goal(job.title, f"within {limit:g}x", [base, job], fill)
 
 
+def outruns(job: Job, base: Job, base_name: str, factor: float) -> Goal:
+    def fill(_: Results, other: Sample, ours: Sample) -> tuple[str, str, str, bool]:
+        ratio = other.seconds / ours.seconds
+        return seconds(ours.seconds), f"{base_name} {seconds(other.seconds)}", f"{ratio:.2f}x", ratio >= factor
+
+    return goal(job.title, f"{factor:g}x faster", [base, job], fill)
+
+
+def rate(job: Job, *, of_cpu: bool = False) -> Goal:
+    """With `of_cpu`, what one core for the coordinator could reach if nothing else held it back."""
+
+    def fill(_: Results, ours: Sample) -> tuple[str, str, str, None]:
+        return f"{job.n / (ours.cpu_seconds if of_cpu else ours.seconds):,.0f}", ABSENT, ABSENT, None
+
+    return goal(f"{job.title}: nodes per second{' of coordinator CPU' * of_cpu}", ABSENT, [job], fill)
+
+
 def grows_linearly(job: Job, base: Job, unit: str, limit: float) -> Goal:
     def fill(_: Results, small: Sample, large: Sample) -> tuple[str, str, str, bool]:
         ours, other = large.seconds / job.n * 1e6, small.seconds / base.n * 1e6

@@ -2,9 +2,9 @@
 
 from math import ceil
 
-from benchmarks import notes, steps, trials
+from benchmarks import cluster, notes, steps, trials
 from benchmarks.engines.catalog import ALL_PEERS, BURR, DAGSTER, DBOS, HAMILTON, LANGGRAPH
-from benchmarks.goals import Goal, beats, fits_in, grows_linearly, keeps_pace, makes_calls, near_ideal
+from benchmarks.goals import Goal, beats, fits_in, grows_linearly, keeps_pace, makes_calls, near_ideal, outruns, rate
 from benchmarks.sampling import Job
 from benchmarks.workloads import LLM_WORKERS, SHORT_CHAIN, TEMPLATE_NODES, WORKERS
 
@@ -26,6 +26,9 @@ COLD = Job(f"`run` of {SHORT_CHAIN} nodes, whole process", "cold", SHORT_CHAIN, 
 WEEKLY = Job("weekly update of 10,000 notes", "weekly", 10_000, trials.weekly_update, (LANGGRAPH, HAMILTON), 0)
 HUGE_FAN = Job("fan of 100,000", "fan", 100_000)
 LONG_CHAIN = Job("chain of 10,000 nodes", "chain", 10_000)
+CPU_FAN = Job("100 CPU-bound items on threads", "cpu_fan", 100)
+CLUSTER_CPU_FAN = Job(f"100 CPU-bound items on {cluster.WORKERS} Dask workers", "cpu_fan", 100, trials.on_cluster)
+CLUSTER_FAN = Job(f"fan of 5,000 on {cluster.WORKERS} Dask workers", "fan", 5000, trials.on_cluster)
 
 
 def history(command: str, method: trials.Method) -> Goal:
@@ -73,4 +76,6 @@ ROWS: dict[str, list[Goal]] = {
     "plan": [growth("`rerun --plan` of {} nodes", "chain", 3000, "node", trials.plan_rerun)],
     "rerun": [growth("`rerun` of {} unchanged nodes", "chain", 3000, "node", trials.rerun)],
     "progress": progress(),
+    "cluster_cpu": [outruns(CLUSTER_CPU_FAN, CPU_FAN, "threads", 1.7)],
+    "cluster_rate": [rate(CLUSTER_FAN), rate(CLUSTER_FAN, of_cpu=True)],
 }

@@ -42,6 +42,7 @@ class Results:
             max(sample.rss_mb for sample in samples),
             max(sample.disk_mb for sample in samples),
             max(sample.calls for sample in samples),
+            median(sample.cpu_seconds for sample in samples),
         )
 
 

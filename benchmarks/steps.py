@@ -7,6 +7,7 @@ from typing import Any
 WAIT_SECONDS = 0.1
 SLOW_STEP_SECONDS = 0.2
 QUICK_STEP_SECONDS = 0.01
+CPU_ROUNDS = 8_000_000
 
 
 Payload = dict[str, Any]
@@ -23,6 +24,13 @@ def source(n: int) -> list[int]:
 def io_inc(x: int) -> int:
     time.sleep(WAIT_SECONDS)
     return x + 1
+
+
+def cpu_inc(x: int) -> int:
+    mixed = x
+    for number in range(CPU_ROUNDS):
+        mixed ^= number  # after every fourth round it is x again
+    return mixed + 1
 
 
 def skew_inc(x: int, branch: int, step: int) -> int:

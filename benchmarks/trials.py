@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks import environments, notes, process, projects
+from benchmarks import cluster, environments, notes, process, projects
 from benchmarks.engines.catalog import OURS, Engine
 from benchmarks.engines.measure import SECONDS_MARK
 from benchmarks.loopback import Loopback
 from benchmarks.process import Failure, Finished
-from benchmarks.workloads import Case
+from benchmarks.workloads import CLUSTER_VARIABLE, Case
 
 CONSOLE_SCRIPT = Path(sysconfig.get_path("scripts")) / "orchestrator"
 SHORT_ID = 6
@@ -27,6 +27,7 @@ class Sample:
     rss_mb: float
     disk_mb: float
     calls: int = 0
+    cpu_seconds: float = 0  # of the engine's own process
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Trial:
     case: Case
     shelf: Path
     server: Loopback | None
+    cluster: str = ""
 
     def sample(self, finished: Finished) -> Sample:
         stored = sum(path.stat().st_size for path in self.case.store.rglob("*") if path.is_file())
@@ -47,6 +49,7 @@ class Trial:
         engine, case = self.engine, self.case
         python = sys.executable if engine == OURS else environments.interpreter(engine.name)
         settings = {name: value.format(store=case.store) for name, value in engine.settings.items()}
+        settings[CLUSTER_VARIABLE] = self.cluster
         module = f"benchmarks.engines.run_{engine.name}"
         command: list[str | Path] = [python, "-m", module, case.workload, str(case.n), case.store, case.url]
         return process.run(command, environments.ROOT, settings)
@@ -85,7 +88,14 @@ def engine_time(trial: Trial) -> Sample:
     _, mark, rest = finished.output.rpartition(SECONDS_MARK)
     if not mark:
         raise Failure(f"the script gave no time:\n{finished.output[-2000:]}")
-    return replace(trial.sample(finished), seconds=float(rest.split()[0]))
+    seconds, cpu_seconds = map(float, rest.split()[:2])
+    return replace(trial.sample(finished), seconds=seconds, cpu_seconds=cpu_seconds)
+
+
+def on_cluster(trial: Trial) -> Sample:
+    """Connecting, shipping and starting the workers' processes are part of the time."""
+    with cluster.serve(trial.case.store.parent) as address:
+        return engine_time(replace(trial, cluster=address))
 
 
 def counting_calls(trial: Trial, wanted: int) -> Sample:

@@ -5,6 +5,7 @@ cold      a chain from a fresh start value, so that a used store gives no cache 
 payload   N steps in sequence that pass on the same 1 MB text and a counter
 fan       one source, N parallel x -> x + 1 steps, one sum
 io_fan    a fan whose steps each wait
+cpu_fan   a fan whose steps each compute in pure Python
 skew      N branches of N steps, then a sum; step s of branch b is slow when s == b
 weekly    read N notes, summarise each through a cache, join the summaries
 llm       N model calls in parallel
@@ -30,6 +31,7 @@ SHORT_CHAIN = 3
 TEMPLATE_NODES = 20
 TEMPLATE_PREFIX = "摘要："
 MODEL = "bench"
+CLUSTER_VARIABLE = "BENCH_DASK"  # the scheduler that our script uses, if any
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Case:
 
     @property
     def shape(self) -> str:
-        return {"payload": "chain", "cold": "chain", "io_fan": "fan"}.get(self.workload, self.workload)
+        return {"payload": "chain", "cold": "chain", "io_fan": "fan", "cpu_fan": "fan"}.get(
+            self.workload, self.workload
+        )
 
     @property
     def workers(self) -> int:
@@ -58,7 +62,11 @@ class Case:
     @property
     def step(self) -> Callable[[Any], Any]:
         """The function repeated along a chain or across a fan."""
-        special: dict[str, Callable[[Any], Any]] = {"payload": steps.pass_on, "io_fan": steps.io_inc}
+        special: dict[str, Callable[[Any], Any]] = {
+            "payload": steps.pass_on,
+            "io_fan": steps.io_inc,
+            "cpu_fan": steps.cpu_inc,
+        }
         return special.get(self.workload, steps.inc)
 
     @cached_property
@@ -78,7 +86,7 @@ class Case:
                 return self.start + self.n
             case "payload":
                 return {"text": self.start["text"], "count": self.n}
-            case "fan" | "io_fan" | "wide":
+            case "fan" | "io_fan" | "cpu_fan" | "wide":
                 return self.n * (self.n + 1) // 2
             case "skew":
                 return sum(branch + self.n for branch in range(self.n))

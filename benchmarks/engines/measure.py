@@ -30,15 +30,17 @@ def measure(case: Case, session: Callable[[Case], AbstractContextManager[Work]])
         if case.workload == "weekly":
             notes.write(warm_up.store, warm_up.n)
         checked_seconds(warm_up, session)
-    print(f"{SECONDS_MARK}{checked_seconds(case, session)}", flush=True)
+    seconds, cpu_seconds = checked_seconds(case, session)
+    print(f"{SECONDS_MARK}{seconds} {cpu_seconds}", flush=True)
 
 
-def checked_seconds(case: Case, session: Callable[[Case], AbstractContextManager[Work]]) -> float:
+def checked_seconds(case: Case, session: Callable[[Case], AbstractContextManager[Work]]) -> tuple[float, float]:
+    """On the clock, and of this process's CPU."""
     expected = case.expected()  # first, so that making the start value is not timed
     with session(case) as work:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         result = work()
-        seconds = time.perf_counter() - began
+        seconds = time.perf_counter() - began, time.process_time() - used
     if result != expected:
         sys.exit(f"wrong result: {reprlib.repr(result)}, expected {reprlib.repr(expected)}")
     return seconds

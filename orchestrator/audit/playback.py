@@ -24,7 +24,7 @@ from .recording import WORDING, Portable, RecordedEffect, RecordedNode, Recordin
 
 # What a node learns through these is not recorded, and differs from one machine to the next.
 _UNRECORDED = ("permit", "secret", "storage")
-_ON_DISK = ("on_failure", "open_workspace", "watch", "record_changes", "close_workspace")  # so a replay does without
+_ON_DISK = ("open_workspace", "watch", "record_changes", "close_workspace")  # so a replay does without
 _NO_RESULT = "this call is not in the recording, so it has no result here."
 
 

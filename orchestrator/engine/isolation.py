@@ -39,8 +39,9 @@ class Conversation:
     def call(self, node_type: NodeType, params: dict[str, Json], *, shared: bool = False, after: int = 0) -> Json:
         """A `shared` call gets a thread of its own there, beside others. It takes over the memo of the call `after`."""
         plugin = self.caller.plugin
-        start = {"plugin": plugin.name, "node_type": node_type.name, "versions": [plugin.version, node_type.version]}
-        start |= {"params": params, "shared": shared, "after": after, "timed": bool(self.frame.clocks)}
+        start: dict[str, Json] = {"plugin": plugin.name, "node_type": node_type.name, "params": params}
+        start["versions"] = [plugin.version, node_type.version]
+        start |= {"shared": shared, "after": after, "timed": bool(self.frame.clocks)}
         with self.frame.untimed():  # starting Python and its plugins is not the node's time
             message = self.exchange({"start": start})
             while "needs" in message:

@@ -18,7 +18,7 @@ from ..workflow.graph import Workflow
 from ..workflow.inputs import Typed
 from ..workflow.overrides import Override, written
 from ..workflow.schema import NodeSpec
-from .fork import replies
+from .fork import FORKED, replies
 from .planner import Directive, Fork, Mode, Pin, Target
 
 _FORK = re.compile(r"([^@]+)@([0-9]{1,6})(?:/(\w+))?")
@@ -165,7 +165,7 @@ class Rerun:
                 if file.suffix.lower() == ".json":
                     raise UsageError(f"--pin {named}: {file} is not JSON ({error}).") from None
                 result = Pin(file.name, content)
-        return Target(steps, Mode.FORCE, f"forked after step {step}", fork=Fork(step, result, match[3] or ""))
+        return Target(steps, Mode.FORCE, f"{FORKED} {step}", fork=Fork(step, result, match[3] or ""))
 
     def _pins(self, pattern: str, file: Path) -> Iterator[Target]:
         if "@" in pattern:

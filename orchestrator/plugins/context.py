@@ -88,10 +88,6 @@ class Context:
         """Keep something among the node's effects, for `show` and the log."""
         self._ask("note", kind=kind, data=data)
 
-    def on_failure(self, undo: Callable[[], str]) -> None:
-        """Have `undo` called if this cooperative node fails in any way. It makes no effects, and returns a notice."""
-        self._host.request("on_failure", {}, undo)
-
     def workspace(self, folder: File) -> Workspace:
         """A folder whose changes, by commands too, are recorded. They are taken back if the node fails."""
         return Workspace(self._ask, fspath(folder))

@@ -83,8 +83,11 @@ class Fence:
     def _probing(self, probe: Callable[..., bool]) -> Callable[..., bool]:
         @wraps(probe)
         def fenced(path: Any, **options: Any) -> bool:
-            self._touch(path, changes=False)
-            return probe(path, **options)
+            # The kernel looks for modules and plugins, of which all that are needed have been shipped.
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith("orchestrator."):
+                self._touch(path, changes=False)
+            with self.lifted():
+                return probe(path, **options)
 
         return fenced
 
@@ -121,8 +124,9 @@ class Fence:
 
     def _is_shipped(self, name: str) -> bool:
         way = {name, *(parent.as_posix() for parent in Path(name).parents)}
-        leads_to_plugin = name.partition("/")[0] == PLUGINS and any(f.startswith(f"{name}/") for f in self._folders)
-        return name in self._files or leads_to_plugin or bool(way & self._folders and not way & self._withheld)
+        if name in self._files or (way & self._folders and not way & self._withheld):
+            return True
+        return PLUGINS in way and any(file.startswith(f"{name}/") for file in self._files)  # to find those plugins
 
 
 def _is_from_descriptor(event: str, arguments: tuple[Any, ...]) -> bool:

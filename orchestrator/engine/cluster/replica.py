@@ -102,9 +102,3 @@ class _Shipped(Code):
         """Code that works out paths from `__file__` gets what it would at home. A plugin has its whole folder here."""
         name = path.relative_to(self.root)
         return os.fspath(path if name.parts[0] == PLUGINS else self._fence.origin / name)
-
-    def locate(self, importer: Path, name: str, level: int = 0) -> list[Path]:
-        if (importer.parent, name, level) in self._found:
-            return super().locate(importer, name, level)
-        with self._fence.lifted():
-            return super().locate(importer, name, level)

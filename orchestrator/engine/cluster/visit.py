@@ -75,6 +75,6 @@ def _needs_this_machine(message: Json) -> str | None:
     operation, arguments = message.get("operation"), message.get("arguments")
     if operation == "effect" and arguments["irreversible"]:
         return "it acts irreversibly"
-    if operation in ("storage", "on_failure") or (operation == "permit" and arguments["kind"] != "network.http"):
+    if operation == "storage" or (operation == "permit" and arguments["kind"] != "network.http"):
         return "it works on this machine's files"
     return None

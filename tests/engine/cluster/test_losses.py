@@ -1,0 +1,126 @@
+"""Losing a worker, the coordinator or the scheduler in the middle of a run."""
+
+import json
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.engine.cluster.dask_cluster import DaskCluster
+from tests.engine.cluster.work import HOLD, holder, holding, output
+from tests.workspace import eventually, llm, python
+
+
+def test_a_killed_worker_costs_only_the_call_in_flight(ws, cluster):
+    ws.workflow(
+        holding(ws, "ask_and_hold"),
+        python("squares", "square", {"x": "${item}"}, foreach=list(range(40))),
+        llm("said", "n${item}", foreach=list(range(10))),
+        outputs={"held": "${held}", "squares": "${squares}", "said": "${said | map(attribute='text') | list}"},
+    )
+    process = ws.start("run", "flow", "--dask", cluster.address, "--json")
+    cluster.kill(killed := holder(ws))
+    result = json.loads(process.communicate()[0])
+    (survivor,) = set(cluster.workers) - {killed}
+    assert result["outputs"] == {
+        "held": ["echo: first", survivor],
+        "squares": [n * n for n in range(40)],
+        "said": [f"echo: n{n}" for n in range(10)],
+    }
+    assert len(ws.server.prompts) == 11 and len(ws.server.received(HOLD)) == 2
+    assert ws.server.hung_up.wait(60)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it freezes a process")
+def test_an_attempt_on_a_worker_that_was_given_up_for_dead_can_do_nothing(ws, cluster, tmp_path):
+    ws.write(
+        "steps.py",
+        """
+        import os, pathlib, time
+
+        def late(ctx, folder):
+            worker, marks = os.environ["WORKER"], pathlib.Path(folder)
+            if not list(marks.iterdir()):
+                (marks / worker).touch()
+                while not (marks / "go").exists():
+                    time.sleep(0.02)
+                (marks / "asking").touch()
+            return ctx.chat([{"role": "user", "content": worker}])["text"]
+        """,
+    )
+    (marks := tmp_path / "marks").mkdir()
+    first = python("first", "late", {"folder": str(marks)})
+    ws.workflow(first, llm("then", "after ${first}"))
+    with ThreadPoolExecutor() as pool:
+        frozen = []
+
+        def thaw(request):
+            if request.prompt.startswith("after"):
+                (marks / "go").touch()
+                eventually((marks / "asking").exists)
+                frozen[0].send_signal(signal.SIGCONT)
+                frozen[0].wait(60)
+            return request.prompt
+
+        ws.server.respond = thaw
+        running = pool.submit(ws.run, dask=cluster.address)
+        name = eventually(lambda: list(marks.iterdir()))[0].name
+        frozen.append(cluster.workers[name])
+        frozen[0].send_signal(signal.SIGSTOP)
+        cluster.give_up_on(name)
+        result = running.result()
+    (other,) = set(cluster.workers) - {name}
+    assert output(ws, result, "first") == other
+    assert ws.server.prompts == [other, f"after {other}"]
+
+
+def test_a_function_that_keeps_ending_its_process_fails_and_others_go_on(ws, cluster):
+    ws.write("steps.py", "import os\ndef crash():\n    os._exit(7)\ndef fine():\n    return 1")
+    ws.workflow(python("bad", "crash", retry=5), python("good", "fine"))
+    result = ws.run(dask=cluster.address)
+    assert "cut short on the cluster 3 times" in result.nodes["bad"]["error"]
+    assert "exit code 7" in result.nodes["bad"]["error"]
+    assert result.nodes["good"]["status"] == "succeeded"
+
+
+def test_a_function_that_keeps_killing_workers_fails(ws, cluster):
+    ws.write("steps.py", "import psutil, time\ndef kill():\n    psutil.Process().parent().kill()\n    time.sleep(60)")
+    ws.workflow(python("bad", "kill"))
+    error = ws.run(dask=cluster.staffed(4).address).nodes["bad"]["error"]
+    assert "3 times, so it may be the cause; the last time, the worker tcp://127.0.0.1:" in error
+    assert eventually(lambda: [one.poll() for one in cluster.workers.values()].count(None) == 1)
+
+
+def test_a_killed_coordinator_leaves_nothing_at_work_and_is_resumed(ws, cluster):
+    ws.workflow(holding(ws, "ask_and_hold"))
+    process = ws.start("run", "flow", "--dask", cluster.address)
+    holder(ws)
+    process.kill()
+    process.wait()
+    assert ws.server.hung_up.wait(60)
+    result = ws.project.resume(dask=cluster.address)
+    text, worker = output(ws, result, "held")
+    assert (text, ws.server.prompts) == ("echo: first", ["first"]) and worker in cluster.workers
+
+
+def test_losing_every_worker_and_then_the_scheduler_each_fail_the_run_resumably(ws, tmp_path):
+    ws.configure(dask={"timeout": 3})
+    ws.workflow(holding(ws, stalls=2, on_error="continue"))
+    with DaskCluster(tmp_path) as own, ThreadPoolExecutor() as pool:
+        running = pool.submit(ws.run, dask=own.staffed(1).address)
+        own.kill(holder(ws))
+        assert (
+            f"has had no workers for 3 s. Start one: dask worker {own.address}"
+            in running.result().nodes["held"]["error"]
+        )
+
+        ws.server.hung_up.clear()
+        process = ws.start("resume", "--dask", own.staffed(1).address)
+        holder(ws, 2)
+        own.scheduler.kill()
+        out, err = process.communicate()
+        assert process.returncode == 1 and f"the Dask scheduler at {own.address} was lost" in " ".join(out.split())
+        assert "Traceback" not in err and "distributed" not in err
+        assert ws.server.hung_up.wait(60)
+    assert output(ws, ws.project.resume(), "held") == "coordinator"
