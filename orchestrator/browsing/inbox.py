@@ -11,8 +11,9 @@ from ..journal.records import Answer
 from ..journal.runs import RunRow
 from ..journal.store import Store
 
-_WAITING = f"{runs.OPEN} AND {runs.RECORDED}"
 # While a run is stored as running, its row does not count its questions.
+_WAITING = f"""SELECT number, id, CASE WHEN status != 'running' THEN questions END FROM runs
+    WHERE {runs.OPEN} AND {runs.NO_TRY} AND id = coalesce(?, id) ORDER BY number"""
 _HAS_ASKED = """SELECT 1 FROM events WHERE run = ? AND kind = 'effect_started'
     AND json_extract(data, '$.kind') = 'question' LIMIT 1"""
 _ANSWER = """SELECT json_extract(data, '$.answer') FROM events
@@ -41,13 +42,12 @@ class Inbox:
 
 def inbox(store: Store, run: str | None, offset: int, limit: int) -> Inbox:
     """Oldest first. Of the runs that wait, only those on the page are read."""
-    rows = [runs.find(store, run)] if run else runs.select(store, _WAITING, oldest_first=True)
+    only = runs.find(store, run).id if run else None
     values, page, total = Values(store), list[Question](), 0
-    for row in rows:
-        is_counted = row.status not in ("running", "interrupted")
-        if is_counted and not (row.questions and offset - row.questions < total < offset + limit):
-            total += row.questions
-        elif is_counted or store.query(_HAS_ASKED, [row.number]):
+    for number, run_id, count in store.query(_WAITING, [only]):
+        if count is not None and not offset - count < total < offset + limit:
+            total += count
+        elif (count or store.query(_HAS_ASKED, [number])) and (row := runs.get(store, run_id)):
             questions = Record(store, values, row).questions
             page += questions[max(0, offset - total) : max(0, offset + limit - total)]
             total += len(questions)

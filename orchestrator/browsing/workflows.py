@@ -10,9 +10,9 @@ from ..environment import Environment
 from ..errors import InvalidProject, NodeError, NotFound, Problem, UsageError, suggest
 from ..journal.store import Store
 from ..launcher import unready
-from ..prompts.templates import FOLDER
+from ..prompts.folder import FOLDER
 from ..results import RunSummary, run_summary
-from ..values import Json
+from ..values import Json, plain
 from ..workflow.catalog import Catalog, declared_id, workflow_files
 from ..workflow.graph import Workflow
 from ..workflow.inputs import bind, given_paths
@@ -45,7 +45,7 @@ def overviews(environment: Environment, name: str | None = None) -> list[Workflo
 def input_mistakes(catalog: Catalog, name: str, given: Mapping[str, Json]) -> dict[str, str]:
     files = _files(catalog.root)
     declared, mistakes = catalog.reader(files[_known(catalog.root, files, name)]).inputs, {}
-    for key in dict.fromkeys([*declared, *given]):
+    for key in dict.fromkeys([*declared, *map(plain, given)]):
         if key not in declared:
             mistakes[key] = f'the workflow has no input "{key}". {suggest(key, declared, "Its inputs are")}'
             continue

@@ -120,6 +120,15 @@ def test_the_next_page_skips_nothing_after_an_answer(ws, visit):
     expect(page.locator(".content")).to_have_text(["item 20", "item 21"])
 
 
+def test_the_second_half_of_a_double_click_answers_nothing(ws, visit):
+    ask(ws)
+    page = visit("/approvals", role="editor")
+    page.get_by_role("button", name="Approve").dispatch_event("click", {"detail": 2})
+    press(page, "Reject")
+    expect(page.get_by_role("status")).to_contain_text("You rejected it.")
+    ended(ws, "rejected")
+
+
 def test_a_viewer_can_read_all_of_a_long_patch_but_not_answer(ws, visit):
     ask(ws, "@@ -1 +1 @@\n- old\n" + "+ new\n" * 5000 + "+ last")
     page = visit("/approvals", role="viewer")

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 from tests.browsing.history import age
 from tests.nodes.agent.scripting import call, prepare, reader
 from tests.scripted_server import Raw
+from tests.triggers.serving import Serving
+from tests.web.serving import Web
 from tests.workspace import llm, node
 
 
@@ -19,13 +21,23 @@ def test_a_new_project_has_helpful_empty_pages(web):
 
 def test_a_broken_edit_is_shown_at_its_place_and_the_schedule_stays(ws, web):
     ws.workflow(llm("a", "a"), llm("b", "${a.text}"), description="<i>Leap</i>", triggers=[{"cron": "0 8 29 2 *"}])
-    assert ws.cli("serve", "--once").code == 0
+    ws.project.service().once()
     ws.edit("workflows/flow.yaml", "a.text", "aa.text")
     line = ws.read("workflows/flow.yaml").partition("aa.text")[0].count("\n") + 1
     for path in ("/", "/workflows/flow"):
         text = web.client("viewer").get(path).text
         for part in (f"workflows/flow.yaml:{line}:", "^^", "keeps the schedule", "-02-29T08:00", "&lt;i&gt;Leap"):
             assert part in text
+
+
+def test_a_skipped_slot_is_shown_with_its_reason(ws):
+    ws.workflow(llm("a", "a"), triggers=[{"cron": "0 8 29 2 *", "timezone": "UTC", "catch_up": "none"}])
+    for day in ("2024-02-01", "2024-03-02"):
+        Serving(ws).at(f"{day} 00:00").once()
+    reason = ws.project.schedule()[0].recent[0].why("zh")
+    with Web(ws.project) as web:
+        text = web.client("viewer").get("/workflows/flow", headers={"Accept-Language": "zh"}).text
+    assert ("已跳过" in text, reason in text) == (True, True)
 
 
 def test_runs_are_filtered_and_two_from_different_lists_are_compared(ws, visit):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.workspace import llm
 
 INPUTS = {
-    "topic": {"type": "string", "description": "What it is about."},
+    "topic": {"type": "string", "description": "What it is about.", "examples": {"no": "list"}},
     "notes": {"type": "string", "default": "\nfirst\nsecond"},
     "count": {"type": "integer", "maximum": 9, "default": 3},
     "draft": {"type": "boolean", "default": True},

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ...values import Json, as_text, dumps, parse_json
+from ...values import Json, as_text, dumps, parse_json, preview
 from ...workflow.inputs import Input, Typed
 from ..rendering import pretty
 from ..visit import Visit
@@ -36,6 +36,11 @@ class Field:
     @property
     def text(self) -> str:
         return self._default_text if self.typed is None else self.typed
+
+    @property
+    def example(self) -> str:
+        examples = self.input.schema.get("examples")
+        return preview(examples[0]) if examples and isinstance(examples, list) and self.kind != "lines" else ""
 
     @property
     def is_long(self) -> bool:

@@ -1,5 +1,11 @@
-// Choosing two runs to compare. The choice outlasts paging and filtering, so the two need not be on one page.
+// An answered question folds away, so the second half of a double click could land on the next one's button.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest(".question button") && event.stopPropagation(),
+  { capture: true },
+);
 
+// Choosing two runs to compare. The choice outlasts paging and filtering, so the two need not be on one page.
 const compare = document.getElementById("compare");
 const KEY = "runs-to-compare";
 let chosen = JSON.parse(sessionStorage.getItem(KEY) ?? "[]");

@@ -70,6 +70,7 @@ Older: 较早
 Oldest first. A run goes on as soon as its question is answered.: 最早的在前。答复之后，运行会立即继续。
 Questions of all runs: 全部待审批事项
 You can read these questions. Answering them needs the role of an editor.: 你可以查看这些事项。答复需要编辑者角色。
+This run has no open question: 此运行没有待审批的事项
 Nothing is waiting for an answer: 没有待审批的事项
 When a workflow needs a person's approval, or an agent asks to do something that cannot be undone, it shows up here.: 当工作流需要人工审批，或智能体请求执行无法撤销的操作时，会显示在这里。
 "%(first)s–%(last)s of %(total)s": 第 %(first)s–%(last)s 项，共 %(total)s 项
@@ -114,6 +115,7 @@ Saved by reruns: 重跑节省的费用
 No price is known for calls to %(models)s. To count later calls, give the model a price in orchestrator.yaml.: 对 %(models)s 的调用价格未知。在 orchestrator.yaml 中为模型设置 price 后，之后的调用即可计入费用。
 Some calls have no known price: 部分调用价格未知
 "%(title)s, by day. The table below has the figures.": 每日%(title)s。具体数字见下方表格。
+"Unknown: the models that were called have no known price": 未知：所调用的模型没有已知的价格
 As a table: 查看表格
 Day: 日期
 None in this period: 这段时间没有数据
