@@ -32,8 +32,8 @@ class Quirks(Strict):
     reasoning_required: bool = False
     fixed_temperature: bool = False
     takes_tools: bool = True
-    with_chats: dict[str, JsonValue] = Field({})
-    with_tools: dict[str, JsonValue] = Field({})
+    with_chats: dict[str, JsonValue] = Field(default={})
+    with_tools: dict[str, JsonValue] = Field(default={})
     escape_markers: bool = True
     think_tags: bool = True
     stream_usage: bool = True
@@ -58,8 +58,8 @@ class ModelConfig(Strict):
     temperature: Annotated[float, Field(ge=0)] | None = None
     max_tokens: Count | None = None
     context_window: Count | None = None
-    extra_body: dict[str, JsonValue] = Field({})
-    options: dict[str, JsonValue] = Field({})  # for a plugin's provider
+    extra_body: dict[str, JsonValue] = Field(default={})
+    options: dict[str, JsonValue] = Field(default={})  # for a plugin's provider
     quirks: Quirks | None = None
     stream: bool = True
     tool_calling: Literal["native", "json"] | None = None

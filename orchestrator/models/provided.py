@@ -27,14 +27,14 @@ BUILT_IN = ("openai_compatible", "embedded")
 class _ToolCall(Strict):
     id: str = ""
     name: str
-    arguments: str | JsonObject = Field({})
+    arguments: str | JsonObject = Field(default={})
 
 
 class _Answer(Strict):
     text: str = ""
     reasoning: str = ""
-    tool_calls: list[_ToolCall] = Field([])
-    usage: dict[str, int] = Field({})
+    tool_calls: list[_ToolCall] = Field(default=[])
+    usage: dict[str, int] = Field(default={})
 
 
 class ProvidedModel(Model):
