@@ -200,6 +200,13 @@ def effect_subject(effect: Mapping[str, Json]) -> str:
     return str(effect.get("summary") or (named and preview(named, 200)) or preview(request, 100))
 
 
+def is_agent_step(note: Mapping[str, Json]) -> bool:
+    """Any node may note a "step" of its own, in any shape."""
+    step = note["data"] if note["kind"] == "step" and isinstance(note["data"], dict) else {}
+    attempts = step.get("attempts") if "number" in step else None
+    return isinstance(attempts, list) and all(isinstance(one, dict) and "tool" in one for one in attempts)
+
+
 def _with_inner_nodes(record: Record, path: str, parts: Mapping[str, Snapshot]) -> Iterator[tuple[str, Snapshot]]:
     """Nodes, each followed by those of its sub-workflows. Items are left to `show`: there may be very many."""
     for step, part in parts.items():

@@ -47,7 +47,7 @@ class RunView:
 
 def run_view(record: Record) -> RunView:
     run, start, unpack = record.run, record.start, record.values.unpack
-    shapes = unpack(start.get("graph")) or [[""]] * len(start["nodes"])
+    shapes = unpack(start["graph"])
     nodes = [
         GraphNode(**vars(row(record, name, record.nodes.get(name))), type=node_type, needs=needs)
         for name, (node_type, *needs) in zip(start["nodes"], shapes, strict=True)

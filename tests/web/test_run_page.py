@@ -135,6 +135,13 @@ def test_an_agent_shows_its_steps_and_is_rerun_after_one(ws, visit):
     assert (ws.project.snapshot(None, "helper")["output"]["text"], len(ws.server.chats)) == ("new", 3)
 
 
+def test_a_note_that_is_only_called_a_step_is_shown_as_a_note(ws, web):
+    ws.write("steps.py", "def count(ctx):\n    ctx.note('step', {'number': 1, 'attempts': 345})\n")
+    ws.workflow(python("one", "count"))
+    page = web.client().get(f"/runs/{ws.run().run_id}?node=one")
+    assert (page.status_code, "345" in page.text) == (200, True)
+
+
 def test_the_page_says_what_started_the_run(ws, web):
     ws.workflow(llm("one", "a"))
     for trigger, words in [

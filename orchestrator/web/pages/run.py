@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from ...browsing.run_view import GraphNode
 from ...figures import duration
 from ...paths import split
-from ...results import effect_subject, said
+from ...results import effect_subject, is_agent_step, said
 from ..drawing import Box, draw
 from ..excerpts import excerpt
 from ..posted import Posted
@@ -58,6 +58,7 @@ def show(
         reason=partial(reason, visit),
         excerpt=excerpt,
         said=said,
+        is_agent_step=is_agent_step,
         effect_subject=effect_subject,
     )
 
