@@ -20,10 +20,10 @@ Need = Callable[..., Json]  # asks the engine for something, by its name and wit
 class Guest:
     """On the engine's machine, so it shares the project's folder. It serves one call."""
 
-    code: Code
     is_kept = False  # for further calls
 
     def __init__(self) -> None:
+        self.code = Code(Path())  # until the engine has said which project
         self.functions: set[str] = set()  # whose code is here
         self._choice: Choice | None = None
         self._started: dict[str, Plugins] = {}

@@ -16,8 +16,8 @@ from typing import Any, NoReturn
 from ...plugins.manifest import FOLDER as PLUGINS
 
 _LISTING = ("os.listdir", "os.scandir")
-_CHANGING = ("os.mkdir", "os.remove", "os.rmdir", "os.rename", "os.truncate", "os.chdir", "sqlite3.connect")
-_EVENTS = frozenset({"open", "os.system", "subprocess.Popen", *_LISTING, *_CHANGING})
+_CHANGING = ("os.mkdir", "os.remove", "os.rmdir", "os.rename", "os.truncate", "sqlite3.connect")
+_EVENTS = frozenset({"open", "os.chdir", "os.system", "subprocess.Popen", *_LISTING, *_CHANGING})
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
@@ -98,6 +98,8 @@ class Fence:
             changes = bool(arguments[2] & _WRITES)
             if changes or arguments[1] is not None:  # `os.open` does not say which folder a name is from
                 self._touch(arguments[0], changes=changes)
+        elif event == "os.chdir":
+            self.refuse("it changes the working folder")
         elif event in _LISTING:
             self._touch("." if arguments[0] is None else arguments[0], changes=False)
         elif event in _CHANGING:

@@ -11,21 +11,25 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from queue import SimpleQueue
 from subprocess import TimeoutExpired
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from ... import __version__
 from ..lines import CLOSE, start_process
-
-if TYPE_CHECKING:
-    from distributed import Client, Queue
+from .mailbox import Mailbox
 
 KEEP = b"keep"  # ends the seat, and leaves its process for the run's next one
 _WARM_SECONDS = 15
 _CLEANUP_SECONDS = 5
 _POLL = 0.1
-_PROTOCOL = ("engine/isolated.py", "engine/guest.py", "engine/cluster/relay.py", "plugins/context.py")
+_PROTOCOL = (
+    "engine/isolated.py",
+    "engine/guest.py",
+    "engine/cluster/relay.py",
+    "engine/cluster/replica.py",
+    "plugins/context.py",
+)
 
 
 @cache
@@ -33,13 +37,6 @@ def release() -> str:
     """The version, with a mark that tells apart two checkouts that would not understand each other."""
     texts = (Path(__file__).parents[2].joinpath(name).read_text("utf-8") for name in _PROTOCOL)
     return f"{__version__}+{sha256(''.join(texts).encode()).hexdigest()[:7]}"
-
-
-def open_queue(name: str, client: "Client") -> "Queue":
-    """On the scheduler, which drops it once all who opened it have closed it."""
-    from distributed import Queue
-
-    return Queue(name, client)
 
 
 class _Process:
@@ -113,21 +110,18 @@ def hold(run: str, key: str, shared: bool) -> str:
     worker, client, attempt = get_worker(), get_client(), f"{run}-{uuid4().hex[:12]}"
     if shared:  # its calls mostly wait, so it leaves the thread to others
         secede()
-    up, down = open_queue(run, client), open_queue(attempt, client)
+    inbox: SimpleQueue[bytes | None] = SimpleQueue()
+    up, down = (Mailbox(name, client, lambda error: inbox.put(None)) for name in (run, attempt))
     process = _warm.take(run) or _Process(Path(worker.local_directory, "orchestrator"))
-    word, ended = b"", threading.Event()
+    word: bytes | None = None
+    ended = threading.Event()
 
     def pass_down() -> None:
         nonlocal word
-        with suppress(Exception):  # the scheduler is gone
-            while (lines := down.get()) not in (KEEP, CLOSE, b""):
-                process.write(lines)
-            word = lines
+        while (line := inbox.get()) and line not in (KEEP, CLOSE):
+            process.write(line)
+        word = line
         ended.set()
-
-    def pass_up(line: bytes) -> None:
-        with suppress(Exception):
-            up.put([attempt, line])
 
     def is_wanted() -> bool:
         """Dask cannot stop a task, but marks it as cancelled once its client has released it or has died."""
@@ -135,9 +129,10 @@ def hold(run: str, key: str, shared: bool) -> str:
         return bool(task) and task.state != "cancelled" and worker.status in (Status.running, Status.paused)
 
     try:
-        process.forward = pass_up
+        process.forward = lambda line: up.post([attempt, line])
         threading.Thread(target=pass_down, daemon=True).start()
-        up.put([attempt, {"key": key, "worker": worker.address, "release": release()}])
+        down.listen(inbox.put)
+        up.post([attempt, {"key": key, "worker": worker.address, "release": release()}])
         while not ended.wait(_POLL) and is_wanted():
             if (code := process.child.poll()) is not None:
                 return f"its process on {worker.address} ended with exit code {code}"
@@ -147,8 +142,6 @@ def hold(run: str, key: str, shared: bool) -> str:
             _warm.keep(run if word == KEEP else "", process, _WARM_SECONDS if word == KEEP else 0)
         else:
             process.end(gently=False)
-        with suppress(Exception):
-            if not ended.is_set() and worker.status is Status.running:
-                down.put(b"")
-            up.close()
-            down.close()
+        down.post(None)
+        down.close()
+        up.close()

@@ -1,13 +1,12 @@
 """The coordinator's seats on a cluster, and the calls that are in them or wait for one.
 
-A seat is one attempt at one Dask task. Lines travel through queues on the scheduler, so that workers and
-coordinator need only reach that. A call that computes has a seat to itself; cooperative calls share theirs.
+A seat is one attempt at one Dask task. A call that computes has a seat to itself; cooperative calls share theirs.
 """
 
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -18,10 +17,11 @@ from uuid import uuid4
 from ...values import Json
 from ..lines import CLOSE, as_line, from_line
 from .connection import RELAY, no_workers, unfit
-from .relay import KEEP, open_queue
+from .mailbox import Mailbox
+from .relay import KEEP
 
 if TYPE_CHECKING:
-    from distributed import Client, Future, Queue
+    from distributed import Client, Future
 
 _TERM = 5.0  # after which a seat is given back between two calls, so that others who use the cluster get a turn
 _IDLE = 1.0
@@ -44,7 +44,7 @@ class Seat:
     key: str
     future: "Future"
     shared: bool
-    queue: "Queue | None" = None  # once the task has started
+    mailbox: Mailbox | None = None  # once the task has started
     worker: str = ""
     calls: "dict[int, Ticket]" = field(default_factory=dict)
     is_ending: bool = False
@@ -66,7 +66,7 @@ class Ticket:
 class Seats:
     def __init__(self, client: "Client", patience: float) -> None:
         self._client, self._patience, self._name = client, patience, f"orchestrator-{uuid4().hex}"
-        self._address, self._queue = client.scheduler.address, open_queue(self._name, client)
+        self._address, self._mailbox = client.scheduler.address, Mailbox(self._name, client, self._disconnected)
         self._lock = threading.Condition()
         self._numbers = count(1)
         self._seats: dict[str, Seat] = {}  # by task, from its submission until Dask has freed its thread
@@ -75,8 +75,12 @@ class Seats:
         self._threads: dict[str, int] = client.nthreads()
         self._fault: Lost | None = None
         self._changed = threading.Event()
-        for work in (self._listen, self._manage):
-            threading.Thread(target=self._guarded, args=(work,), name="cluster", daemon=True).start()
+        self._mailbox.listen(self._take)
+        self._in_thread(self._manage)
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._attempts)
 
     def ask(self, *, shared: bool, worker: str) -> Ticket:
         with self._lock:
@@ -86,13 +90,14 @@ class Seats:
             else:
                 self._waiting[shared].append(ticket)
                 self._assign(shared)
-        if not ticket.seat and len(self._seats) <= sum(self._threads.values()):
-            self._changed.set()
+            if not ticket.seat and self._room(shared) > 0:
+                self._changed.set()
         return ticket
 
     def send(self, ticket: Ticket, message: Json) -> None:
-        assert ticket.seat
-        self._put(ticket.seat, as_line(ticket.number, message))
+        """A failure reaches the call through its inbox."""
+        assert ticket.seat and ticket.seat.mailbox
+        ticket.seat.mailbox.post(as_line(ticket.number, message))
 
     def leave(self, ticket: Ticket, *, kill: bool = False) -> None:
         """With `kill`, the call may still be computing, so its seat goes with its process."""
@@ -111,20 +116,13 @@ class Seats:
 
     def close(self) -> None:
         with self._lock:
-            idle = [seat for seat in self._seats.values() if self._is_open(seat) and not seat.calls]
-            is_whole = not self._fault
-            self._fail(Lost("the run has ended", is_final=True), but=idle)
-        for seat in idle:
-            self._put(seat, CLOSE)
-        with self._lock:
+            for seat in self._seats.values():
+                if self._is_open(seat) and not seat.calls:
+                    self._end(seat, CLOSE)
+            self._fail("the run has ended.")
+            self._mailbox.post(None)
+            self._mailbox.close()
             self._lock.wait_for(lambda: not self._seats, _CLOSING)
-        with suppress(Exception):
-            if is_whole:
-                self._queue.put(None)
-                self._queue.close()
-        self._hang_up()
-
-    def _hang_up(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=_CLOSING)
 
@@ -142,38 +140,33 @@ class Seats:
             ticket.inbox.put(seat)
 
     def _is_open(self, seat: Seat) -> bool:
-        return seat.queue is not None and not seat.is_ending
+        return seat.mailbox is not None and not seat.is_ending
 
     def _is_spent(self, seat: Seat) -> bool:
         return not seat.shared and time.monotonic() - seat.since > _TERM
 
-    def _listen(self) -> None:
-        while first := self._queue.get():
-            for attempt, content in filter(None, [first, *(self._queue.get(batch=True) if self._is_busy() else ())]):
-                if isinstance(content, dict):
-                    self._greet(attempt, **content)
-                elif seat := self._attempts.get(attempt):  # otherwise it was superseded, and is not listened to
-                    number, message = from_line(content)
-                    if ticket := seat.calls.get(number):
-                        ticket.inbox.put(message)
-
-    def _is_busy(self) -> bool:
-        """Whether more lines are likely to be there, so that asking for all of them saves round trips."""
-        return sum(len(seat.calls) for seat in list(self._attempts.values())) > _CROWD
+    def _take(self, item: Json) -> None:
+        attempt, content = item or ("", b"")
+        if isinstance(content, dict):
+            self._in_thread(lambda: self._greet(attempt, **content))
+        elif seat := self._attempts.get(attempt):  # otherwise it was superseded, and is not listened to
+            number, message = from_line(content)
+            if ticket := seat.calls.get(number):
+                ticket.inbox.put(message)
 
     def _greet(self, attempt: str, key: str, worker: str, release: str) -> None:
-        queue = open_queue(attempt, self._client)
+        mailbox = Mailbox(attempt, self._client, self._disconnected)
         with self._lock:
             seat = self._seats.get(key)
             if fault := unfit(f"the Dask worker {worker}", release):
-                self._fail(Lost(fault, is_final=True))
-            elif seat and seat.queue:  # Dask has started the task again, so it has given up on the first attempt
+                self._fail(fault)
+            elif seat and seat.mailbox:  # Dask has started the task again, so it has given up on the first attempt
                 self._drop(seat, f"the worker {seat.worker} was lost")
             elif seat:
-                seat.queue, seat.worker, self._attempts[attempt] = queue, worker, seat
+                seat.mailbox, seat.worker, self._attempts[attempt] = mailbox, worker, seat
                 seat.since = seat.idle_since = time.monotonic()
                 return self._assign(seat.shared)
-        queue.close()
+        mailbox.close()
 
     def _manage(self) -> None:
         manned = looked = time.monotonic()
@@ -189,30 +182,31 @@ class Seats:
                     if self._threads or not any(self._waiting.values()):
                         manned = now
                     elif now - manned > self._patience:
-                        self._fail(Lost(no_workers(self._client, self._patience), is_final=True))
+                        self._fail(no_workers(self._client, self._patience))
             with self._lock:
-                ending = [seat for seat in self._seats.values() if self._is_due(seat, now)]
-                for seat in ending:
-                    seat.is_ending = True
+                for seat in self._seats.values():
+                    if self._is_due(seat, now):
+                        self._end(seat, KEEP)
                 for shared in (False, True):
                     self._balance(shared)
-            for seat in ending:
-                self._put(seat, KEEP)
 
     def _is_due(self, seat: Seat, now: float) -> bool:
         return self._is_open(seat) and not seat.calls and (now - seat.idle_since > _IDLE or self._is_spent(seat))
 
+    def _room(self, shared: bool) -> int:
+        most = len(self._threads) if shared else sum(self._threads.values())
+        return max(1, most) - sum(seat.shared is shared for seat in self._seats.values())
+
     def _balance(self, shared: bool) -> None:
         """Ask Dask for as many seats as there is use for, and never for more than the cluster has room for."""
         seats = [seat for seat in self._seats.values() if seat.shared is shared]
-        asked, waiting = [seat for seat in seats if not seat.queue], len(self._waiting[shared])
-        room = max(1, len(self._threads) if shared else sum(self._threads.values())) - len(seats)
+        asked, waiting = [seat for seat in seats if not seat.mailbox], len(self._waiting[shared])
         if shared:
             loads = [len(seat.calls) for seat in seats if self._is_open(seat)]
             waiting = int(bool(waiting) or min(loads, default=0) >= _CROWD)
         for seat in asked if not waiting else ():
             self._drop(seat, "")
-        for _ in range(0 if self._fault else min(waiting - len(asked), room)):
+        for _ in range(0 if self._fault else min(waiting - len(asked), self._room(shared))):
             others = sorted(self._threads.keys() - {seat.worker for seat in seats}) if shared else []
             order = {"run": self._name, "key": (key := f"orchestrator-{uuid4().hex}"), "shared": shared}
             place = {"workers": others, "allow_other_workers": True} if others else {}
@@ -228,11 +222,11 @@ class Seats:
             how = how if seat.is_ending else future.result(_CLOSING)
         except ImportError as error:
             with self._lock:
-                self._fail(Lost(unfit("a Dask worker that has just joined", error) or "", is_final=True))
+                self._fail(unfit("a Dask worker that has just joined", error) or "")
         except Exception as error:
-            if future.status == "error" and not seat.queue and type(error).__name__ != "KilledWorker":
+            if future.status == "error" and not seat.mailbox and type(error).__name__ != "KilledWorker":
                 with self._lock:
-                    self._fail(Lost(f"a Dask worker cannot start a process for nodes ({error}).", is_final=True))
+                    self._fail(f"a Dask worker cannot start a process for nodes ({error}).")
         with self._lock:
             self._drop(seat, how)
 
@@ -240,41 +234,38 @@ class Seats:
         """Releasing its task makes the worker kill its process, and keeps Dask from starting it again."""
         if self._seats.pop(seat.key, None):
             seat.future.release()
-            if seat.queue:
-                del self._attempts[seat.queue.name]
-                seat.queue.close()
+            if seat.mailbox:
+                del self._attempts[seat.mailbox.name]
+                seat.mailbox.post(None)
+                seat.mailbox.close()
             while seat.calls:
                 seat.calls.popitem()[1].inbox.put(self._fault or Lost(how))
             self._changed.set()
             self._lock.notify_all()
 
-    def _fail(self, fault: Lost, but: Sequence[Seat] = ()) -> None:
-        self._fault = self._fault or fault
-        for seat in [seat for seat in self._seats.values() if seat not in but]:
+    def _end(self, seat: Seat, word: bytes) -> None:
+        assert seat.mailbox
+        seat.is_ending = True
+        seat.mailbox.post(word)
+
+    def _fail(self, how: str) -> None:
+        self._fault = self._fault or Lost(how, is_final=True)
+        for seat in [seat for seat in self._seats.values() if not seat.is_ending]:
             self._drop(seat, "")
         for waiting in self._waiting.values():
             while waiting:
                 waiting.pop().inbox.put(self._fault)
 
-    def _put(self, seat: Seat, lines: bytes) -> None:
-        """A failure reaches the seat's calls through their inboxes."""
-        assert seat.queue
-        if seat.key in self._seats:
+    def _in_thread(self, work: Callable[[], None]) -> None:
+        def guarded() -> None:
             try:
-                seat.queue.put(lines)
-            except KeyError:  # both ends have just let go of the queue
-                pass
-            except Exception as error:
+                work()
+            except BaseException as error:
                 self._disconnected(error)
 
-    def _guarded(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except BaseException as error:
-            self._disconnected(error)
-            self._hang_up()  # which frees those who are in the middle of sending
+        threading.Thread(target=guarded, name="cluster", daemon=True).start()
 
     def _disconnected(self, error: BaseException) -> None:
         what = f"the connection to the Dask scheduler at {self._address} was lost ({type(error).__name__})."
         with self._lock:
-            self._fail(Lost(f"{what} Start the cluster again.", is_final=True))
+            self._fail(f"{what} Start the cluster again.")

@@ -1,6 +1,8 @@
 """One start of a node's function on a worker."""
 
+from contextlib import suppress
 from functools import partial
+from queue import Empty
 from typing import TYPE_CHECKING
 
 from ...plugins.node_type import NodeType
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from .remote import Cluster
 
 _LAST = "last start on a worker"
+_LONG_WAIT = 30
 
 
 class Visit(Conversation):
@@ -30,7 +33,7 @@ class Visit(Conversation):
         try:
             with self.frame.stop.interrupting(partial(ticket.inbox.put, None)):
                 with self.frame.untimed():
-                    worker = self._receive().worker
+                    worker = self._seated()
                 execution.waits[_LAST], execution.snapshot["worker"] = (ticket.number, worker), worker
                 try:
                     return self.call(self._node_type, params, shared=ticket.shared, after=self._after)
@@ -61,8 +64,16 @@ class Visit(Conversation):
             return self._cluster.shipment.contents(**detail)
         return super().supply(needs, **detail)
 
-    def _receive(self) -> Json:
-        if (got := self._ticket.inbox.get()) is None:
+    def _seated(self) -> str:
+        """Wait for a seat. Returns the address of its worker."""
+        while True:
+            with suppress(Empty):
+                return str(self._receive(_LONG_WAIT).worker)
+            if not self._seats.has_any:
+                self.caller.job.run.notice("The cluster has no free worker, so nodes are waiting.")
+
+    def _receive(self, timeout: float | None = None) -> Json:
+        if (got := self._ticket.inbox.get(timeout=timeout)) is None:
             raise Stopped
         if isinstance(got, Lost):
             self._open = 0

@@ -49,6 +49,11 @@ class DaskCluster:
         self.workers[name].kill()
         self.workers[name].wait()
 
+    def busy(self):
+        """The workers that have a task."""
+        known = self._known()
+        return [known[address]["name"] for address, tasks in self.client.processing().items() if tasks]
+
     def give_up_on(self, name):
         """What the scheduler does when a worker has been silent for `worker-ttl`."""
         self.client.sync(self.client.scheduler.unregister, address=name, stimulus_id="silent")

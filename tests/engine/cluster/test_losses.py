@@ -9,7 +9,8 @@ import pytest
 
 from tests.engine.cluster.dask_cluster import DaskCluster
 from tests.engine.cluster.work import HOLD, holder, holding, output
-from tests.workspace import eventually, llm, python
+from tests.nodes.agent.scripting import call
+from tests.workspace import eventually, llm, node, python
 
 
 def test_a_killed_worker_costs_only_the_call_in_flight(ws, cluster):
@@ -30,6 +31,23 @@ def test_a_killed_worker_costs_only_the_call_in_flight(ws, cluster):
     }
     assert len(ws.server.prompts) == 11 and len(ws.server.received(HOLD)) == 2
     assert ws.server.hung_up.wait(60)
+
+
+def test_an_agent_whose_worker_is_killed_goes_on_elsewhere_and_pays_for_no_reply_twice(ws, cluster):
+    def kill_its_worker(request):
+        cluster.kill(*cluster.busy())
+        return call("list_files")
+
+    ws.write("work/a.txt", "a")
+    ws.server.script(
+        call("read_file", path="a.txt"), call("write_file", path="b.txt", content="b"), kill_its_worker, "Done."
+    )
+    tools = ["list_files", "read_file", "write_file"]
+    ws.workflow(node("agent", "agent", {"prompt": "Go.", "workspace": "work", "tools": tools}))
+    result = ws.run(dask=cluster.address)
+    assert [one["tool"] for one in output(ws, result, "agent")["calls"]] == ["read_file", "write_file", "list_files"]
+    assert (len(ws.server.chats), ws.read("work/b.txt"), result.notices) == (4, "b", [])
+    assert [event["node"] for event in ws.project.log() if event["kind"] == "node_retrying"] == ["agent"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it freezes a process")
