@@ -34,6 +34,7 @@ class Giver(TypedDict):
     template: str
     passed: list[str] | None
     asks_model: bool
+    sends_system: bool
     examples: list[dict[str, Json]]
 
 
@@ -110,8 +111,13 @@ class Check:
                 if name in self._family[0].optional:
                     message = f'"{name}" is never given, so its default is always used. Did you mean "{meant}"?'
                     yield self._at(place, "never_given", message, name=name, fix=meant, node=node, blocks=False)
+        if self._family[0].front.system and not any(map(self._sends_system, self._givers)):
+            yield finding("system_unused", "its system message is never sent.", node=node, blocks=False)
         for name in sorted(mended & self._used_before):
             yield finding("unused", f'"{name}" is no longer used.', name=name, node=node, blocks=False)
+
+    def _sends_system(self, giver: Giver) -> bool:
+        return giver["sends_system"] and giver["template"] == self._name
 
     def _filled_in(self, giver: Giver) -> Iterator[Finding]:
         """By the values that it has given."""
@@ -122,10 +128,9 @@ class Check:
                 yield self._fault(str(error), giver)
                 return
             if giver is self._givers[0] and variables is giver["examples"][0]:
-                system, text = rendered.system[:_SHOWN_CHARACTERS], rendered.text[:_SHOWN_CHARACTERS]
-                self._prompt = Prompt(
-                    system=system, text=text, is_cut=(system, text) != (rendered.system, rendered.text)
-                )
+                whole = rendered.system * giver["sends_system"], rendered.text
+                system, text = (part[:_SHOWN_CHARACTERS] for part in whole)
+                self._prompt = Prompt(system=system, text=text, is_cut=(system, text) != whole)
             if giver["asks_model"] and not rendered.text.strip():
                 yield finding("empty", "the prompt is empty.", node=giver["node"])
         is_blank = giver["template"] == self._name and not fields.split(self._text)["body"].strip()

@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from ..journal import runs
 from ..journal.content import Values
 from ..journal.history import Record
 from ..journal.store import Store
+from ..paths import split
 from ..prompts.folder import FOLDER
 from ..values import Json
 from . import examples, fields, history
@@ -63,14 +64,19 @@ class Editor:
             survey = Survey(environment.catalog(), store)
         return [survey.listed(name) for name in editable_names(self._root)]
 
-    def open(self, name: str) -> Opened:
+    def open(self, name: str, item: str | None) -> Opened:
         file, setting = self._read(name), self._setting(name, anew=True)
+        listed = list(setting.examples)
+        with suppress(UsageError):  # a link to a run that has been pruned still opens the template
+            if item:
+                first = self._example(setting, item)
+                listed = [first, *(one for one in listed if one is not first)]
         return Opened(
             **setting.survey.listed(name),
             version=file.version,
             draft=fields.split(file.text),
             includes=setting.survey.families[name][1:],
-            items=[example.item for example in setting.examples],
+            items=[example.item for example in listed],
             locked=_locked(file, setting),
         )
 
@@ -168,16 +174,18 @@ class Editor:
         return setting
 
     def _example(self, setting: _Setting, item: str) -> Example:
-        """Later runs may have pushed it off the list since the page was opened."""
+        """Or the first under that path. It need not be on the list, off which later runs may have pushed it."""
         if found := next((one for one in setting.examples if one.item["id"] == item), None):
             return found
+        run, _, path = item.partition(":")
         with self._environment() as environment, Store(self._root) as store:
-            if row := runs.get(store, item.partition(":")[0]):
-                record = Record(store, Values(store), row)
-                for user in (user for user in setting.users if user.workflow.file == record.start["file"]):
-                    for example in examples.labelled(list(examples.of_run(environment, record, user))):
-                        if example.item["id"] == item:
-                            return example
+            record = Record(store, Values(store), row) if (row := runs.get(store, run)) else None
+            for user in setting.users:
+                if record and user.workflow.file == record.start["file"]:
+                    for example in examples.labelled(list(examples.of_run(environment, record, user, split(path)))):
+                        if all(one.item["id"] != example.item["id"] for one in setting.examples):
+                            setting.examples.append(example)
+                        return self._example(setting, example.item["id"])
         raise NotFound(f'the item "{item}" is no longer in the journal. Open the template again.')
 
     def _sound(self, file: File, draft: Draft | str, setting: _Setting, chosen: Sequence[Example] = ()) -> str:
@@ -206,6 +214,7 @@ class Editor:
                 template=user.template,
                 passed=None if user.passed is None else list(user.passed),
                 asks_model="model" in user.node.type.parameters and user.passed is not None,
+                sends_system=user.sends_system,
                 examples=[one.variables for one in shown if one.user.use == user.use],
             )
             for user in sorted(setting.users, key=lambda user: not shown or user.use != shown[0].user.use)

@@ -10,7 +10,7 @@ from ..environment import Environment
 from ..journal.history import Record
 from ..journal.records import Snapshot, last_real
 from ..journal.store import Store
-from ..paths import node_of, split
+from ..paths import Steps, covers, node_of, split
 from ..values import Json, dumps, preview
 from ..workflow.expressions import has_expression
 from .shapes import Item
@@ -34,7 +34,8 @@ class Example:
 
     @property
     def has_secret(self) -> bool:
-        return "[secret:" in dumps(self.variables)
+        """From code, of which the YAML says nothing."""
+        return self.user.passed is None and "[secret:" in dumps(self.variables)
 
 
 def gather(environment: Environment, store: Store, users: Sequence[User]) -> list[Example]:
@@ -52,11 +53,10 @@ def gather(environment: Environment, store: Store, users: Sequence[User]) -> lis
     return [example for own in found for example in labelled(own[:_ITEMS_OF_A_NODE])]
 
 
-def of_run(environment: Environment, record: Record, user: User) -> Iterator[Example]:
+def of_run(environment: Environment, record: Record, user: User, within: Steps = ()) -> Iterator[Example]:
     run, values = record.run, record.values
-    for path, snapshot, plugin in islice(
-        _executions(record, record.nodes, "", user, user.node.type.name), _ITEMS_OF_A_NODE
-    ):
+    executions = _executions(record, record.nodes, "", user, user.node.type.name)
+    for path, snapshot, plugin in islice((one for one in executions if covers(within, one[0])), _ITEMS_OF_A_NODE):
         is_own = node_of(path) == user.path
         params = values.unpack(snapshot["inputs"])
         nodes: dict[str, RecordedNode] = {

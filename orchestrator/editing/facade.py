@@ -24,9 +24,9 @@ class Editing(ABC):
     def templates(self) -> "list[Listed]":
         return self._editor.listed()
 
-    def template(self, name: str) -> "Opened":
-        """Its fields and version, the nodes that use it, and their recorded items."""
-        return self._editor.open(name)
+    def template(self, name: str, item: str | None = None) -> "Opened":
+        """Its fields and version, the nodes that use it, and their recorded items. `item`, as RUN:NODE, goes first."""
+        return self._editor.open(name, item)
 
     def check_template(self, name: str, draft: "Draft", item: str | None = None) -> "Checked":
         """A draft's mistakes, and its prompt and variables on a recorded item: by default the first."""

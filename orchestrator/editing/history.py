@@ -15,6 +15,7 @@ from .files import File, version_of
 from .shapes import Version
 
 _CONTEXT, _RUNS_NAMED = 2, 5
+_FILE, _SOURCES = "json_extract(data, '$.file')", "json_extract(data, '$.sources')"
 _MOST_COMPARED = 2_000  # lines; matching takes their square
 
 
@@ -91,12 +92,13 @@ def changes(old: str, new: str) -> list[str]:
 
 def _recorded(store: Store, values: Values, file: str) -> list[tuple[float, str, Packed]]:
     """Each run that read the file, before it started or on its way, with the text."""
-    real = f"FROM runs JOIN events ON run = number WHERE {runs.NO_TRY}"
-    starts = store.query(f"SELECT started, id, json_extract(data, '$.sources') {real} AND seq = 1")
+    real = f"run = number AND {runs.NO_TRY}"
+    # CROSS makes SQLite look up each run's first event, where it would go through all events.
+    starts = store.query(f"SELECT started, id, {_SOURCES} FROM runs CROSS JOIN events WHERE {real} AND seq = 1")
     texts = {
         sources: values.unshelve(json.loads(sources)).get(file) for sources in {row[2] for row in starts} if sources
     }
     found = {run: (started, run, texts[sources]) for started, run, sources in starts if texts.get(sources)}
-    late = f"SELECT started, id, data {real} AND kind = 'source' AND json_extract(data, '$.file') = ?"
+    late = f"SELECT started, id, data FROM events JOIN runs WHERE {real} AND kind = 'source' AND {_FILE} = ?"
     found |= {run: (started, run, json.loads(data)["text"]) for started, run, data in store.query(late, [file])}
     return sorted(found.values(), key=lambda row: row[0])

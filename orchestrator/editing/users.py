@@ -32,6 +32,12 @@ class User:
     has_secret: bool
 
     @property
+    def sends_system(self) -> bool:
+        """Not if it has a system message of its own, or plainly asks no model."""
+        has_own = (self.node.spec.params or {}).get("system") is not None
+        return not has_own and (self.passed is None or "system" in self.node.type.parameters)
+
+    @property
     def use(self) -> Use:
         can = self.node.spec.pure or self.node.type.cooperative
         return Use(workflow=name_of(self.workflow), node=self.path, template=self.template, can_be_tried=can)
@@ -82,9 +88,12 @@ class Survey:
     ) -> Iterator[User]:
         for node in workflow.nodes.values():
             path, named = prefix + node.id, self._named(workflow, node)
-            params = node.spec.params or {}
-            is_given = has_secret or bool(node.secrets and re.search(r"\bsecret\b", dumps(params.get("vars", params))))
-            users = [User(top, path, node, name, passed, is_given) for name, passed in named.items()]
+            params, is_given = node.spec.params or {}, has_secret or bool(node.secrets)
+            in_vars = has_secret or (is_given and bool(re.search(r"\bsecret\b", dumps(params.get("vars")))))
+            users = [
+                User(top, path, node, name, passed, in_vars if name == params.get("template") else is_given)
+                for name, passed in named.items()
+            ]
             inner = self._build(node.workflow) if node.workflow else None
             if inner and inner is not workflow and path.count("/") < limits.WORKFLOW_DEPTH:
                 users += self._of_workflow(top, inner, f"{path}/", {}, is_given)

@@ -58,7 +58,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters = {name: bounds.bounded(name, function) for name, function in filters.items()}
         self.filters |= {"_counted": bounds.counted, "_method": self._method}
         self.filters |= {"_measured": bounds.measured, "_weighed": bounds.weighed}
-        self.tests = {name: bounds.bounded(name, function) for name, function in self.tests.items()}
+        tests: dict[str, Json] = self.tests
+        self.tests = {name: bounds.bounded(name, function) for name, function in tests.items()}
 
     def getitem(self, obj: Json, argument: Json) -> Json:
         """Data has only its fields and items: `note.title` and `row.values` never give a Python method."""

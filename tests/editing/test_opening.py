@@ -99,6 +99,20 @@ def test_an_item_stays_valid_after_later_runs_have_pushed_it_off_the_list(ws):
     assert "Zed" in project.check_template(NAME, draft(project), old["id"])["prompt"]["text"]
 
 
+def test_any_recorded_item_can_be_asked_for(ws):
+    project = letters(ws, plugin="template")
+    run = ws.run(inputs={"people": [{"name": f"P{number}"} for number in range(12)]}).run_id
+    asked = (f"{run}:write[11]", f"{run}:write", "gone:write")
+    assert [project.template(NAME, item)["items"][0]["label"] for item in asked] == ["P11", "P0", "P0"]
+
+
+def test_a_system_message_that_the_node_replaces_is_not_shown_as_sent(ws):
+    project = letters(ws, params={"system": "The node's own"})
+    ws.run()
+    checked = project.check_template(NAME, draft(project, system="Be brief."))
+    assert (checked["prompt"]["system"], [one["code"] for one in checked["findings"]]) == ("", ["system_unused"])
+
+
 def test_a_variable_that_the_workflow_has_gained_since_the_run_may_be_used(ws):
     project = letters(ws)
     ws.run()

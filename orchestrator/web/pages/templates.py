@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ...editing.shapes import BrokenTemplate, EditConflict
-from ...paths import node_of
+from ...paths import natural, node_of
 from ..api.templates import ToCheck, ToSave, ToTry
 from ..visit import Editor, Viewer, Visit
 
@@ -30,11 +30,10 @@ def history(visit: Viewer, name: str, limit: Annotated[int, Query(ge=1, le=10_00
 @router.get("/templates/{name:path}")
 def editor(visit: Viewer, name: str, run: str = "", node: str = "") -> Response:
     """`run` and `node` choose the item to show it on."""
-    opened = visit.project.template(name)
-    items = opened["items"]
-    chosen = max(items, key=lambda item: (item["node"].startswith(node), item["run"] == run), default=None)
+    opened = visit.project.template(name, f"{run}:{node}" if run else None)
+    items, chosen = opened["items"], next(iter(opened["items"]), None)
     groups: dict[str, list[object]] = {}
-    for item in items:
+    for item in sorted(items, key=lambda item: (-item["started"], natural(item["node"]))):
         groups.setdefault(f"{item['workflow']} › {node_of(item['node'])}", []).append(item)
     checked = visit.project.check_template(name, opened["draft"], chosen["id"] if chosen else None)
     return visit.page("editor/edit.html", template=opened, groups=groups, chosen=chosen, checked=checked)

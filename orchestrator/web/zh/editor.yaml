@@ -74,6 +74,7 @@ Pick one from the list of variables, or ask whoever keeps the workflow to add it
 "%(name)s is never given, so it always counts as missing.": 没有节点提供 %(name)s，因此它总是被当作缺失。
 "%(name)s is no longer in the text, so its value will be left out.": 正文中不再有 %(name)s，它的内容将不会被填入。
 "%(name)s is newer than the recorded run. Run the workflow once more to get an example of it.": "%(name)s 是那次运行之后才添加的。再运行一次工作流即可得到它的示例。"
+"The standing instructions have no effect: no node sends those of this template to a model.": 固定指令不会生效：没有节点会把此模板的固定指令发给模型。
 This value has no part called %(name)s.: 这个值没有名为 %(name)s 的字段。
 The list of variables shows its parts.: 变量列表中列出了它的各个字段。
 "%(name)s cannot be taken from this value. Click the variable in the list to insert it the right way.": 无法从这个值中取出 %(name)s。请点击列表中的变量，以正确的写法插入。

@@ -171,8 +171,8 @@ function edit() {
   $("saving").addEventListener("submit", save);
 
   const unsaved = memory.read();
-  if (unsaved && flat(unsaved.draft) !== flat(base.draft)) startFrom(unsaved.base, unsaved.draft);
-  else memory.write(null);
+  memory.write(unsaved); // from here on it is this tab's own
+  if (unsaved) startFrom(flat(unsaved.draft) === flat(base.draft) ? base : unsaved.base, unsaved.draft);
   if ($("try")) updateTrying = setUpTrying({ address: page.address, key: page.key, draft, onRefusal });
   update();
 }

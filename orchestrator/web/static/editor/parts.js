@@ -29,11 +29,25 @@ export async function fetchParts(address, json, isWanted = () => true) {
 }
 
 function show(place, part) {
-  const scrolled = [...place.querySelectorAll("pre")].map((box) => box.scrollTop);
+  const before = [...place.querySelectorAll("pre")].map((box) => [box.scrollTop, box.textContent]);
   place.shown = part.innerHTML;
   place.className = part.className;
   place.replaceChildren(...part.childNodes);
-  place.querySelectorAll("pre").forEach((box, index) => (box.scrollTop = scrolled[index] ?? 0));
+  place.querySelectorAll("pre").forEach((box, index) => index in before && follow(box, ...before[index]));
+}
+
+/** Scrolls a box to where its text has changed, since a long example would otherwise hide every edit. */
+function follow(box, scrolled, old) {
+  const text = box.textContent;
+  box.scrollTop = scrolled;
+  if (!text || text === old) return;
+  let same = 0;
+  while (same < text.length - 1 && text[same] === old[same]) same++;
+  const range = new Range();
+  range.setStart(box.firstChild, same);
+  range.setEnd(box.firstChild, same + 1);
+  const top = range.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (top < 0 || top > box.clientHeight / 2) box.scrollTop += top - box.clientHeight / 3;
 }
 
 export function clear(place) {
@@ -45,11 +59,11 @@ export function clear(place) {
 export function kept(key) {
   const read = () => JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
   const write = (value) => {
-    const text = JSON.stringify(value);
-    if (value) localStorage.setItem(key, text);
-    else if (localStorage.getItem(key) === JSON.stringify(read())) localStorage.removeItem(key);
-    if (value) sessionStorage.setItem(key, text);
-    else sessionStorage.removeItem(key);
+    const own = sessionStorage.getItem(key);
+    for (const storage of [sessionStorage, localStorage]) {
+      if (value) storage.setItem(key, JSON.stringify(value));
+      else if (storage.getItem(key) === own) storage.removeItem(key);
+    }
   };
   return { read, write };
 }
