@@ -120,11 +120,11 @@ class Launcher:
             )
         if parent.run.status != "succeeded" and not (repeat_effects or asked.only):
             _check_selection(store, parent, [name for name in asked.start if "@" not in name])
-        catalog, file = self.catalog(), parent.start["file"]
+        catalog = self.catalog()
         rerun = reruns.Rerun(asked, parent, catalog, self.catalog)
-        before, declared = parent.values.unpack(parent.start["inputs"]), catalog.reader(file).inputs
+        before, declared = parent.values.unpack(parent.start["inputs"]), catalog.reader(rerun.file).inputs
         kept = {name: before[name] for name in parent.start["given"] if name in declared}
-        workflow, inputs = self.check(catalog, file, kept | dict(given))
+        workflow, inputs = self.check(catalog, rerun.file, kept | dict(given))
         changed = [name for name in given if name not in before or dumps(inputs[name]) != dumps(before[name])]
         options = Options(self._workers(), no_cache, repeat_effects, repeat_effects, overrides=rerun.overrides)
         directive, budget = rerun.directive(workflow, changed), self._budget(workflow.budget)

@@ -131,11 +131,12 @@ def _launch(environment: Environment, recording: Recording) -> Launch:
     launcher, root = Launcher(environment, Settings()), environment.root
     catalog = launcher.catalog()
     catalog.secrets, catalog.permissions = Names(root, environment.secrets), Unchecked(root, {})
+    top = catalog.successor(recording.file, recording.workflow)
     for file, node, override in recording.overrides:
-        catalog.override(file, node, override)
-    declared = catalog.reader(recording.file).inputs
+        catalog.override(top if file == recording.file else file, node, override)
+    declared = catalog.reader(top).inputs
     given = {name: value for name, value in recording.inputs.items() if name in declared}
-    workflow, inputs = launcher.check(catalog, recording.file, given)
+    workflow, inputs = launcher.check(catalog, top, given)
     options = Options(environment.config.workers, overrides=[override for _, _, override in recording.overrides])
     pins = [
         Target(split(path), Mode.OMIT, "", Pin("its recorded value", node.output))

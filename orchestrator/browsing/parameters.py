@@ -34,7 +34,8 @@ class Field:
 def parameter_fields(environment: Environment, record: Record, pattern: str) -> list[Field]:
     """A rerun uses today's workflow, so what is written there plainly wins over the record."""
     catalog, unpack = environment.catalog(), record.values.unpack
-    spec = locate(catalog, environment.catalog, record.start["file"], pattern)[1]
+    file = catalog.successor(record.start["file"], record.run.workflow)
+    spec = locate(catalog, environment.catalog, file, pattern)[1]
     declared = catalog.registry.require(spec.plugin).schema["properties"]
     path, snapshot = find_node(record, pattern)
     # A change to a node that repeats holds for all its rounds, so no one round's value stands for it.
@@ -67,9 +68,11 @@ def parameter_fields(environment: Environment, record: Record, pattern: str) -> 
 def input_fields(environment: Environment, record: Record) -> list[Field]:
     """The inputs that the run was given are kept, and the others take today's defaults."""
     before, given = record.values.unpack(record.start["inputs"]), record.start["given"]
+    catalog = environment.catalog()
+    file = catalog.successor(record.start["file"], record.run.workflow)
     return [
         _field(name, one.schema.get("description", ""), before[name] if name in given else one.schema.get("default"))
-        for name, one in environment.catalog().reader(record.start["file"]).inputs.items()
+        for name, one in catalog.reader(file).inputs.items()
     ]
 
 

@@ -48,6 +48,7 @@ class Rerun:
         if asked.start and asked.only:
             raise UsageError("--from and --only do not go together: --from also executes what follows the node.")
         self._asked, self._parent, self._catalog, self._spare = asked, parent, catalog, spare
+        self.file = catalog.successor(parent.start["file"], parent.run.workflow)
         self.notices: list[str] = []
         self._changes: dict[str, str] = {}  # the reason, by pattern
         self.overrides = list(self._merge_overrides().values())
@@ -130,7 +131,7 @@ class Rerun:
         return Override(pattern, param, value, written(spec.params or {}, param))
 
     def _locate(self, pattern: str) -> tuple[str, NodeSpec]:
-        return locate(self._catalog, self._spare, self._parent.start["file"], pattern)
+        return locate(self._catalog, self._spare, self.file, pattern)
 
     def _checked(self, pattern: str) -> Steps:
         steps = split(pattern)

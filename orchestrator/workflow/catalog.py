@@ -94,6 +94,19 @@ class Catalog:
             self._files[name] = self._search(name)
         return self._files[name]
 
+    def successor(self, file: str, workflow_id: str) -> str:
+        """Today's file of a workflow that ran from `file`, which may have been renamed since. Raises UsageError."""
+        if self.sources.exists(file):
+            return file
+        found = [
+            other
+            for other in workflow_files(self.root)
+            if (declared_id(self.root, other) or Path(other).stem) == workflow_id
+        ]
+        if len(found) > 1:
+            raise UsageError(f'{file} is gone, and {" and ".join(found)} have its id, "{workflow_id}". Keep it in one.')
+        return found[0] if found else file
+
     def reader(self, file: str) -> Reader:
         if file not in self._readers:
             try:
