@@ -57,6 +57,18 @@ def test_cancel_leaves_no_process(ws, slow, status):
     assert all_end([process.pid, *pids])
 
 
+def test_a_command_does_not_outlive_a_killed_run(ws):
+    ws.write("steps.py", LINGER)
+    code = "import sys, steps; sys.stdin.read(); steps.linger()"  # its input ends once it is watched
+    ws.workflow(node("slow", "shell", {"command": [sys.executable, "-c", code]}))
+    process = ws.start("run", "flow")
+    pids = lingerers(ws)
+    process.kill()
+    process.wait()
+    assert all_end(pids)
+    assert origins(ws.project.show()) == {"slow": "uncertain"}
+
+
 def test_a_post_that_was_cancelled_in_flight_is_not_sent_again(ws):
     ws.workflow(post(ws))
     stalled(ws, path=ORDERS)

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO, TYPE_CHECKING
 
 from ... import limits
@@ -58,11 +58,8 @@ def shell(caller: "Caller", command: list[str], stdin: str, cwd: str, env: dict[
 
 def _run(job: Job, command: list[str], stdin: bytes, folder: str, environment: dict[str, str]) -> Json:
     from ..processes import PIPE, Child
+    from ..watchdog import Watchdog
 
-    try:
-        child = Child(command, stderr=PIPE, cwd=folder, env=environment)
-    except (OSError, ValueError) as error:
-        raise NotDelivered(f"{command[0]} could not be started: {error}") from None
     outputs: dict[str, bytes] = {}
 
     def drain(name: str, pipe: IO[bytes]) -> None:
@@ -74,7 +71,14 @@ def _run(job: Job, command: list[str], stdin: bytes, folder: str, environment: d
         with suppress(OSError), pipe:  # a program need not read its input
             pipe.write(stdin)
 
-    with child, job.frame.stop.interrupting(child.kill_all):
+    with ExitStack() as stack:
+        try:
+            watchdog = stack.enter_context(Watchdog())
+            child = stack.enter_context(Child(command, stderr=PIPE, cwd=folder, env=environment))
+        except (OSError, ValueError) as error:
+            raise NotDelivered(f"{command[0]} could not be started: {error}") from None
+        watchdog.watch(child.pid)
+        stack.enter_context(job.frame.stop.interrupting(child.kill_all))
         errors = threading.Thread(target=drain, args=("stderr", child.stderr), daemon=True)
         errors.start()
         threading.Thread(target=feed, args=(child.stdin,), daemon=True).start()
