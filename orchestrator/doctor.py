@@ -202,8 +202,7 @@ class _Doctor:
         values = {name: self.secrets.find(name) for name in users}
         for name, value in values.items():
             if value is None and f'secret "{name}"' not in self._reported:
-                mend = f"Set it in the environment, or add {name}=... to .env."
-                yield "warning", f"{name}, which {users[name][0]} uses, is not set.\n{mend}"
+                yield "warning", f"{name}, which {users[name][0]} uses, is not set.\n{self.secrets.how_to_set(name)}"
             elif value and len(value) < SHORTEST:
                 yield "warning", f"{name} is too short to be scrubbed from runs.\nUse {SHORTEST} characters or more."
         if os.name == "posix" and (dotenv := self._root / ".env").is_file() and dotenv.stat().st_mode & 0o044:

@@ -10,11 +10,15 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from io import StringIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus, unquote
 
 from .errors import NodeError, OrchestratorError
 from .text import read_definition
 from .values import Json, dumps, plain
+
+if TYPE_CHECKING:
+    from dotenv.parser import Binding
 
 # Anything shorter is taken for a placeholder, whose scrubbing would eat ordinary words.
 SHORTEST = 8
@@ -68,8 +72,19 @@ class Secrets:
 
     def get(self, name: str) -> str:
         if (value := self.find(name)) is None:
-            raise NodeError(f'the secret "{name}" is not set. Set it in the environment, or add {name}=... to .env.')
+            raise NodeError(f'the secret "{name}" is not set. {self.how_to_set(name)}')
         return value
+
+    def how_to_set(self, name: str) -> str:
+        """The hint for a missing secret. It never quotes `.env`, whose lines hold the values."""
+        for key, value, (written, line), _ in self._statements:
+            line += written.removesuffix(written.lstrip()).count("\n")
+            if value is None and re.search(rf"(?m)^[^#\n]*?\b{re.escape(name)}\b", written):
+                return f"Line {line} of .env cannot be read: write it as NAME=VALUE, with a plain = and quotes closed."
+            if key and key.casefold() == name.casefold():
+                fault = "has no value" if key == name else f"spells it {key}"
+                return f"Line {line} of .env {fault}: write it as {name}=..."
+        return f"Set it in the environment, or add {name}=... to .env."
 
     def fill(self, value: Json) -> Json:
         """Settings with each `${secret.NAME}` in them replaced."""
@@ -168,12 +183,16 @@ class Secrets:
 
     @cached_property
     def _dotenv(self) -> Mapping[str, str | None]:
+        return {one.key: one.value for one in self._statements if one.key}
+
+    @cached_property
+    def _statements(self) -> "list[Binding]":
         path = self._root / ".env"
         if not path.is_file():
-            return {}
-        from dotenv import dotenv_values
+            return []
+        from dotenv.parser import parse_stream  # `dotenv_values` would print its complaints, and not return them
 
-        return dotenv_values(stream=StringIO(read_definition(path, ".env")), interpolate=False)
+        return list(parse_stream(StringIO(read_definition(path, ".env"))))
 
 
 def _is_credential(name: str, value: str) -> bool:

@@ -199,7 +199,7 @@ class Reader:
         for location, expression in compiler.found if used["secret"] else ():
             for name, field in expression.references:
                 if name == "secret" and field and not self.catalog.secrets.find(field) and expression.is_path:
-                    hint = f"Set it in the environment, or add {field}=... to .env."
+                    hint = self.catalog.secrets.how_to_set(field)
                     check.unready(location, f'the secret "{field}" is not set', hint)
         over = spec.foreach.strip()[2:-1].strip() if isinstance(spec.foreach, str) else None
         inputs, secrets = tuple(used["input"]), tuple(used["secret"])
