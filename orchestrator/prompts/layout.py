@@ -10,6 +10,7 @@ Token = tuple[int, str, str]  # line, kind and text, as Jinja's lexer gives them
 
 _BLOCK = re.compile(r"\s*?---[ \t]*\n(?P<keys>.*?)(?:(?P<end>^---[ \t]*(?:\n|\Z))|\Z)", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"^ *(\w+) *[:：]", re.MULTILINE)
+_PADDED_TAG = re.compile(r"^([ \t]*+\{%(?:(?!%\}).)*+%\})[ \t]++$", re.MULTILINE)
 _KEYS = ("description", "system", "variables")
 
 
@@ -23,6 +24,11 @@ def front_matter(text: str) -> re.Match[str] | None:
     keys = _KEY.findall(written) if block["end"] else [first[1]]
     is_settings = block["end"] and first[1].isascii() and first[1].islower() and "{{" not in written
     return block if is_settings or any(nearest(key, _KEYS) for key in keys) else None
+
+
+def without_padding(text: str) -> str:
+    """Spaces after a tag that is alone on its line cannot be seen, and would have Jinja keep the line."""
+    return _PADDED_TAG.sub(r"\1", text)
 
 
 def tidy(tokens: Iterable[Token]) -> Iterator[Token]:

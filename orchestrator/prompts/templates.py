@@ -175,6 +175,7 @@ class Templates(Sandbox):
 
     def _parse_part(self, template: Template, text: str, skipped: int) -> tuple[Json, Compiled | None]:
         """The outline and the compiled form of a body or system prompt that starts after `skipped` lines."""
+        text = layout.without_padding(text)
         source = "{#" + "\n" * skipped + "+#}" + text  # a comment keeps the line numbers of the file
         try:
             tokens = list(self.lex(source))

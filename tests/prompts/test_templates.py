@@ -10,6 +10,7 @@ from tests.workspace import node, origins
         ("Hello {{ name }}.\n", "Hello Ada."),
         ("{{ tags }} <b>", '["周", null] <b>'),
         ("{% for tag in tags %}\n- {{ loop.index }}\n  {% endfor %}\nEnd", "- 1\n- 2\nEnd"),
+        ("{% for tag in tags %} \n- {{ loop.index }}  \n{% endfor %}\t\nEnd", "- 1  \n- 2  \nEnd"),
         ("Tone: {% if name %}dry{% endif %}\nNext", "Tone: dry\nNext"),
         ("Tone: {% if name %}dry{% endif -%}\n.", "Tone: dry."),
         ("{% include 'parts/rule.md' %}\nNext", "Be kind to Ada.\nNext"),
