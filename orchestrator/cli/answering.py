@@ -61,7 +61,7 @@ def approve(
     app: App, run: str, node: str | None, every: bool, comment: str, edit: bool, file: Path | None, **given: Json
 ) -> int:
     """Say yes to a question, and carry on with the run."""
-    project, change = app.project, {}
+    project, change = app.project, dict[str, Json]()
     if edit or file:
         question, *others = project.questions(run, node, all=every)
         if edit and file:
@@ -70,8 +70,8 @@ def approve(
             raise UsageError("edited content is for one question. Name its node, and leave out --all.")
         if not question.editable:
             raise UsageError(f"{question.node} asks whether to act again, which cannot be edited. Answer it as it is.")
-        # By its id and path, so that the answer goes to the question that was shown.
-        run, node = question.run_id, question.node
+        # By its key, so that the answer goes to the question that was shown, however long the editing takes.
+        run, node, change["key"] = question.run_id, question.node, question.key
         change["content"] = _content(question, text.read_named(file)) if file else _edited(question)
     return execute(app, given, lambda how: project.approve(run, node, all=every, comment=comment, **change, **how))
 
