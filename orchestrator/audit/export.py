@@ -10,6 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from .. import limits, text
+from ..atomic import replace_file
 from ..environment import Environment
 from ..errors import NodeError, UsageError
 from ..secrets import Secrets, mask
@@ -34,13 +35,10 @@ class Export:
     diff: list[str]  # against the recording that it would replace
 
     def write(self) -> Path:
-        partial = self.file.with_name(f".{self.file.name}.tmp")
         try:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(self.text.encode())
-            os.replace(partial, self.file)
-        except OSError as error:
-            raise UsageError(f"{self.file} cannot be written: {error.strerror}. Name another place.") from None
+            replace_file(self.file, str(self.file), self.text.encode())
+        except NodeError as error:
+            raise UsageError(str(error)) from None
         return self.file
 
 

@@ -5,10 +5,11 @@ from importlib.resources import files
 
 import yaml
 
+from ..atomic import replace_file
 from ..config import FILE, Settings
 from ..document import Document, scalar
 from ..environment import Environment
-from ..errors import InvalidProject, UsageError
+from ..errors import InvalidProject, NodeError, UsageError
 from ..plugins.manifest import FOLDER
 from ..text import decode
 
@@ -43,7 +44,9 @@ def create(environment: Environment, name: str) -> list[str]:
             contents[FILE] = _enabled(decode((root / FILE).read_bytes()) if (root / FILE).exists() else "", name)
         (root / FOLDER / name).mkdir(parents=True)
         for file, text in contents.items():
-            (root / file).write_bytes(text.encode())
+            replace_file((root / file).resolve(), file, text.encode())
+    except NodeError as error:
+        raise UsageError(str(error)) from None
     except OSError as error:
         raise UsageError(f"{error.filename} cannot be written: {error.strerror}.") from None
     return made

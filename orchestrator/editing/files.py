@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import limits
-from ..engine.effects.files import replace_file
+from ..atomic import replace_file
 from ..errors import NodeError, NotFound, UsageError, suggest
 from ..journal.content import address
 from ..prompts.folder import FOLDER, template_names

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 
 from filelock import FileLock
 
-from ..engine.effects.files import replace_file
+from ..atomic import replace_file
 from ..errors import StoreError, UsageError, suggest
 from ..state import FOLDER, state_folder
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ... import limits
-from ...errors import NodeError, OrchestratorError, UsageError
+from ...atomic import replace_file
+from ...errors import NodeError, UsageError
 from ...sources import project_path
 from ...text import file_text, read_bytes
 from ...validation import schema_checker
@@ -56,7 +57,4 @@ class Baseline:
             kept[one["variant"]][one["case"]] = Measured(counts=one["counts"], usage=one["usage"])
         variants = {name: {one: cases[one] for one in ids if one in cases} for name, cases in kept.items() if cases}
         text = json.dumps({"version": 1, "variants": variants}, ensure_ascii=False, indent=1)
-        try:
-            self._path.write_bytes(f"{text}\n".encode())
-        except OSError as error:
-            raise OrchestratorError(f"{self.file} cannot be written: {error.strerror}. Make it writable.") from None
+        replace_file(self._path.resolve(), self.file, f"{text}\n".encode())

@@ -3,12 +3,10 @@
 import json
 import os
 import re
-import shutil
 import sys
 import unicodedata
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ... import documents, limits, text
+from ...atomic import replace_file
 from ...errors import NodeError, missing_extra, suggest
 from ...paths import node_of
 from ...plugins.permissions import Permissions
@@ -252,24 +251,3 @@ def held(data: bytes, secrets: Secrets) -> dict[str, str]:
         return {"text": data.decode()}
     except UnicodeDecodeError:
         return {"base64": b64encode(secrets.scrub_bytes(data)).decode()}
-
-
-def replace_file(real: Path, name: str, data: bytes) -> str:
-    if real.exists() and not os.access(real, os.W_OK):  # which replacing it would not notice
-        raise NodeError(f"{name} is read-only. Make it writable, or write another file.")
-    temporary = real.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with open(temporary, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(real, temporary)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, real)
-    except OSError as error:
-        with suppress(OSError):
-            temporary.unlink()
-        mend = " If another program has it open, close it there." * isinstance(error, PermissionError)
-        raise NodeError(f"{name} cannot be written: {error.strerror}. It is as it was.{mend}") from None
-    return name

@@ -8,9 +8,9 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import TypeAlias
 
+from ...atomic import replace_file
 from ...secrets import Secrets
 from ...values import Json
-from ..effects.files import replace_file
 
 # "file DIGEST MODE", "link TARGET", "folder", or None for nothing. A write does not note the mode.
 Entry: TypeAlias = str | None
