@@ -2,9 +2,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from pydantic import Field
 
-from orchestrator import Check, Context, Doc, Json, NodeError, as_text, node
+from orchestrator import Check, Context, Doc, Json, as_text, node
 
 from ..processing.llm import MaxTokens, ModelName, Temperature
+from ..prompting import check_prompt, prompt_and_system
 
 if TYPE_CHECKING:
     from .loop import Loop
@@ -23,14 +24,9 @@ class Finished(TypedDict):
 def _check(check: Check) -> None:
     from .checks import check_agent
 
-    if check.has("template") == check.has("prompt"):
-        check.problem("prompt", "agent needs either a template or a prompt", "Give exactly one of the two.")
-    check.template("template", "vars")
-    check.skill("skill")
+    check_prompt(check, "agent")
     if isinstance(check.literal("skills"), list):
         check.skill("skills")
-    check.model("model")
-    check.schema("schema")
     check_agent(check)
 
 
@@ -78,11 +74,7 @@ def agent(
 
     if isinstance(bookmarked := ctx.skip_to_bookmark(), Loop):
         return _finished(bookmarked.copy(ctx), max_steps)
-    if template is not None:
-        rendered = ctx.render(template, vars or {})
-        prompt, system = rendered["text"], rendered["system"] if system is None else system
-    if not prompt or prompt.isspace():
-        raise NodeError("the prompt is empty, so the model was not asked. Guard this node with `when`.")
+    prompt, system = prompt_and_system(ctx, template, vars, prompt, system)
     earlier = [specs.parse(specs.Said, one, "each entry of history").model_dump() for one in history or ()]
     sizes, limits = (
         specs.parse(specs.ContextSpec, context or {}, "context"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from orchestrator import Context, Json, NodeError, suggest
 
+from ..prompting import teaching
 from .attempts import REPLY, Refused
 from .results import Results
 from .specs import tool_spec
@@ -46,10 +47,9 @@ class Kit:
         """A skill's instructions join the system prompt, where no trimming reaches them."""
         if name not in self._loaded:
             skill = self._ctx.skill(name)
-            examples = [f"<example>\n{example['text']}\n</example>" for example in skill["examples"]]
             has_files = skill["files"] and name in self._skills
             files = [f"Its files, for load_skill: {', '.join(skill['files'][:50])}"] if has_files else []
-            self._loaded[name] = "\n\n".join([f"## Skill: {name}", skill["instructions"], *examples, *files])
+            self._loaded[name] = "\n\n".join([f"## Skill: {name}", *teaching(skill), *files])
             self.add(skill["tools"])
 
     def instructions(self) -> Iterator[str]:

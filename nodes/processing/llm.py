@@ -7,6 +7,7 @@ from orchestrator import Check, Context, Doc, Json, NodeError, node
 
 from ..agent.attempts import Refused
 from ..agent.replies import checked
+from ..prompting import check_prompt, prompt_and_system, teaching
 
 ModelName = Annotated[str, Doc("A model of orchestrator.yaml.")]
 Temperature = Annotated[Annotated[float, Field(ge=0)] | None, Doc("Higher gives more varied replies.")]
@@ -20,14 +21,7 @@ class Answer(TypedDict):
 
 
 def _check(check: Check) -> None:
-    if check.has("template") == check.has("prompt"):
-        check.problem("prompt", "llm needs either a template or a prompt", "Give exactly one of the two.")
-    elif check.has("prompt") and check.has("vars"):
-        check.problem("vars", "vars are for a template", "In a prompt, write ${...} where the value goes.")
-    check.template("template", "vars")
-    check.skill("skill")
-    check.model("model")
-    check.schema("schema")
+    check_prompt(check, "llm")
     if check.has("rules"):
         from ..agent.checks import check_rules
 
@@ -50,15 +44,9 @@ def llm(
     rules: Annotated[list[Json] | None, Doc("Hard and soft rules on the reply, as an agent has.")] = None,
 ) -> Answer:
     """Ask a model. With `schema`, the reply is checked, and asked for again with what was wrong with it."""
-    if template is not None:
-        rendered = ctx.render(template, vars or {})
-        prompt, system = rendered["text"], rendered["system"] if system is None else system
-    if not prompt or prompt.isspace():
-        raise NodeError("the prompt is empty, so the model was not asked. Guard this node with `when`.")
+    prompt, system = prompt_and_system(ctx, template, vars, prompt, system)
     if skill is not None:
-        found = ctx.skill(skill)
-        examples = [f"<example>\n{example['text']}\n</example>" for example in found["examples"]]
-        system = "\n\n".join(filter(None, [found["instructions"], *examples, system]))
+        system = "\n\n".join(filter(None, [*teaching(ctx.skill(skill)), system]))
     messages = [{"role": "system", "content": system}] if system else []
     messages.append({"role": "user", "content": prompt})
     guards = None
