@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from ..errors import shell_word
 from ..journal import acts
 from ..journal.records import CHANGE, WATCH, Effect, Packed, Snapshot
 from ..paths import node_of
@@ -118,7 +119,7 @@ class _Keeping(Gateway):
         if not fork.result or self._step != fork.step or is_question or fork.call not in ("", name):
             return False
         if self._has_replaced and not fork.call:
-            example = f"--pin '{self.job.path}@{fork.step}/{name}=FILE'"
+            example = "--pin " + shell_word(f"{self.job.path}@{fork.step}/{name}=FILE")
             raise Halt("failed", f"step {fork.step} made several calls. Name the one to replace, as in {example}")
         return not self._has_replaced
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..errors import NotDelivered
+from ..errors import NotDelivered, shell_word
 from ..journal import acts
 from ..journal.records import Effect, Packed
 from ..journal.store import Statement
@@ -266,7 +266,7 @@ class Gateway:
         return Halt(
             "uncertain",
             f"{preview(what, 600)}. Check the other side. If it did happen: orchestrator resume {run_id} "
-            f"--assume-done '{path}'. If not: orchestrator resume {run_id} --retry-uncertain",
+            f"--assume-done {shell_word(path)}. If not: orchestrator resume {run_id} --retry-uncertain",
         )
 
     def _unacted(self, effect: Effect) -> list[Statement]:

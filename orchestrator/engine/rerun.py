@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from .. import text
-from ..errors import NodeError, UsageError, suggest
+from ..errors import NodeError, UsageError, shell_word, suggest
 from ..journal.history import Record
 from ..journal.records import last_real
 from ..paths import Steps, covers, node_of, split
@@ -152,7 +152,7 @@ class Rerun:
             raise UsageError(f"{pattern} cannot both start anew and go on from step {step}. Name only {named}.")
         count = len(replies(last_real(found[0][1]))) if len(found) == 1 else 0
         if not count:
-            hint = f"If it has items or rounds, name one, as in '{pattern}[0]@{step}'."
+            hint = f"If it has items or rounds, name one, as in {shell_word(f'{pattern}[0]@{step}')}."
             raise UsageError(f"{pattern} has no model calls of its own in run {parent.run.id}. {hint}")
         if not 1 <= step <= count:
             hint = f"See them with: orchestrator replay {parent.run.id} --step"
@@ -189,7 +189,7 @@ class Rerun:
         try:
             yield Target(steps, Mode.OMIT, "", Pin(file.name, _pinned_value(content, file, recorded)))
         except ValueError as error:
-            hint = f"Start from: orchestrator show {self._parent.run.id} '{pattern}' --output"
+            hint = f"Start from: orchestrator show {self._parent.run.id} {shell_word(pattern)} --output"
             raise UsageError(f"--pin {pattern}: its value is JSON, but {file} is not ({error}). {hint}") from None
 
 

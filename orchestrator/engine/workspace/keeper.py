@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ... import limits
-from ...errors import NodeError
+from ...errors import NodeError, shell_word
 from ...journal.records import CHANGE, WATCH, WORKSPACE_KINDS, Effect
 from ...values import Json, digest, preview
 from ..effects.files import held
@@ -106,7 +106,7 @@ class Keeper:
             raise NodeError(
                 f"{_listed(edited)} changed {when}, not by the agent, and going on would lose that. No file was "
                 f"touched. Take that change back, then: orchestrator resume {self._run.row.id}. Or start anew from "
-                f"the files as they are: orchestrator rerun --from '{self._job.path}'"
+                f"the files as they are: orchestrator rerun --from {shell_word(self._job.path)}"
             )
         self._put("rewind", files, known)
 
