@@ -23,7 +23,7 @@ from .answering import ask_in_place
 from .app import BAD_USAGE, FAILED, INTERRUPTED, WAITING, App, command
 from .chat_view import TurnView
 from .conversation import DEFAULT, Conversation
-from .executing import how_options, input_option, kill_children, typed
+from .executing import how_of, how_options, input_option, kill_children, typed
 from .output import Output, counted
 from .progress import Progress
 from .report import run_lines
@@ -79,8 +79,7 @@ class _Chat:
         self._out, self._conversation, self._project = out, conversation, conversation.project
         self._is_typed = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
         self._may_ask = self._is_typed and not given["no_ask"]
-        budget = {unit: most for unit in ("calls", "tokens", "cost") if (most := given[f"max_{unit}"]) is not None}
-        self._how = How(workers=given["workers"], dask=given["dask"], budget=budget, trigger={"kind": "chat"})
+        self._how = how_of(given) | How(trigger={"kind": "chat"})
         self._notices: set[str] = set()
         self._is_ending = self._is_killed = False
         self._status = 0

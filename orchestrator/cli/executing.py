@@ -39,11 +39,16 @@ def typed(option: str, form: str, texts: Iterable[str]) -> "dict[str, Typed]":
     return {name: Typed(text) for name, text in pairs(option, form, texts).items()}
 
 
+def how_of(given: dict[str, Json]) -> How:
+    """From the values of `how_options`."""
+    budget = {unit: most for unit in ("calls", "tokens", "cost") if (most := given[f"max_{unit}"]) is not None}
+    return How(workers=given["workers"], dask=given["dask"], budget=budget)
+
+
 def execute(app: App, given: dict[str, Json], action: Callable[[How], RunResult]) -> int:
     """Carry out `action` with the values of `how_options`, and report the run."""
     progress = Progress(app.out)
-    budget = {unit: given[f"max_{unit}"] for unit in ("calls", "tokens", "cost") if given[f"max_{unit}"] is not None}
-    how = How(workers=given["workers"], dask=given["dask"], budget=budget, observer=progress)
+    how = how_of(given) | How(observer=progress)
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() and not given["no_ask"] and not app.out.as_json:
         from .answering import ask_in_place
 

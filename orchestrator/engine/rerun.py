@@ -11,11 +11,9 @@ from ..errors import NodeError, UsageError, shell_word, suggest
 from ..journal.history import Record
 from ..journal.records import last_real
 from ..paths import Steps, covers, node_of, split
-from ..plugins.node_type import NodeType
 from ..values import Json, dumps, parse_json, plain, preview
 from ..workflow.catalog import Catalog
 from ..workflow.graph import Workflow
-from ..workflow.inputs import Typed
 from ..workflow.overrides import Override, written
 from ..workflow.schema import NodeSpec
 from .fork import FORKED, replies
@@ -116,19 +114,13 @@ class Rerun:
             raise UsageError(f'"{name}" does not name a parameter. Write it as NODE.PARAM, such as draft.temperature.')
         self._checked(pattern)
         spec = self._locate(pattern)[1]
-        top, _, inner = param.partition(".")
         try:
-            node_type = self._catalog.registry.require(spec.plugin)
-            if top not in node_type.parameters:
-                raise NodeError(". ".join(node_type.unknown(top)))
-            value = plain(value.read([] if inner else _types(node_type, top)) if isinstance(value, Typed) else value)
-            if not inner:
-                node_type.parameters[top].accept(value)
+            override = Override.of(name, value, self._catalog.registry.require(spec.plugin), spec.params or {})
         except NodeError as error:
             raise UsageError(f"--set {name}: {error}") from None
-        if "${" in dumps(value):
+        if "${" in dumps(override.value):
             self.notices.append(f"The value of {name} is taken as it is: ${{...}} is filled in only in the YAML.")
-        return Override(pattern, param, value, written(spec.params or {}, param))
+        return override
 
     def _locate(self, pattern: str) -> tuple[str, NodeSpec]:
         return locate(self._catalog, self._spare, self.file, pattern)
@@ -248,10 +240,3 @@ def _pinned_value(content: str, file: Path, recorded: Json) -> Json:
         return recorded | parsed
     is_data = "data" in recorded and (recorded["data"] is not None or recorded["text"] is None)
     return recorded | {"text": content} | ({"data": parsed} if is_data else {})
-
-
-def _types(node_type: NodeType, param: str) -> list[str]:
-    """The JSON types that a parameter declares: none if it takes any."""
-    schema = node_type.parameters[param].adapter.json_schema()
-    types = [option.get("type") for option in schema.get("anyOf", [schema])]
-    return [] if None in types else types

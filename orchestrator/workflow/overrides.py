@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..errors import NodeError
-from ..values import Json, digest, kind_of
+from ..plugins.node_type import NodeType
+from ..values import Json, digest, kind_of, plain
+from .inputs import Typed
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,18 @@ class Override:
     param: str  # dotted, such as vars.tone
     value: Json
     written: str  # a digest of the YAML that it stands in for, so that an edit there drops it
+
+    @classmethod
+    def of(cls, name: str, value: Json, node_type: NodeType, params: Mapping[str, Json]) -> "Override":
+        """`name` is NODE.PARAM, and `params` are that node's as written. Raises NodeError if the value does not fit."""
+        pattern, _, param = name.partition(".")
+        top, _, inner = param.partition(".")
+        if top not in node_type.parameters:
+            raise NodeError(". ".join(node_type.unknown(top)))
+        value = plain(value.read([] if inner else _types(node_type, top)) if isinstance(value, Typed) else value)
+        if not inner:
+            node_type.parameters[top].accept(value)
+        return cls(pattern, param, value, written(params, param))
 
     @property
     def name(self) -> str:
@@ -41,3 +55,10 @@ def patched(params: Mapping[str, Json], overrides: Iterable[Override]) -> dict[s
             holder = holder[key]
         holder[last] = override.value
     return result
+
+
+def _types(node_type: NodeType, param: str) -> list[str]:
+    """The JSON types that a parameter declares: none if it takes any."""
+    schema = node_type.parameters[param].adapter.json_schema()
+    types = [option.get("type") for option in schema.get("anyOf", [schema])]
+    return [] if None in types else types

@@ -8,7 +8,7 @@ from ... import takeover
 from ...document import Location
 from ...engine.rerun import locate
 from ...environment import Environment
-from ...errors import InvalidProject, NodeError, OrchestratorError, UsageError, suggest
+from ...errors import InvalidProject, OrchestratorError, UsageError, suggest
 from ...journal import runs
 from ...journal.content import Values
 from ...journal.history import Question, Record
@@ -20,7 +20,7 @@ from ...results import RunResult
 from ...values import Json
 from ...workflow.catalog import Catalog
 from ...workflow.inputs import bind
-from ...workflow.overrides import Override, written
+from ...workflow.overrides import Override
 from ..rollback import rollback
 from .suite import Case, Suite
 
@@ -102,12 +102,7 @@ class Trials(Launcher):
             raise UsageError(f'"{setting}" does not name a parameter. Write it as NODE.PARAM, as in draft.temperature.')
         catalog = self._environment.catalog()
         file, spec = locate(catalog, self._environment.catalog, self.file(catalog, self._workflow), pattern)
-        node_type, (top, _, inner) = catalog.registry.require(spec.plugin), param.partition(".")
-        if top not in node_type.parameters:
-            raise NodeError(". ".join(node_type.unknown(top)))
-        if not inner:
-            node_type.parameters[top].accept(value)
-        return file, spec.id, Override(pattern, param, value, written(spec.params or {}, param))
+        return file, spec.id, Override.of(setting, value, catalog.registry.require(spec.plugin), spec.params or {})
 
     def _blame_overrides(self, catalog: Catalog, file: str) -> None:
         try:
