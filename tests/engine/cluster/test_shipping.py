@@ -6,6 +6,7 @@ import pytest
 
 from tests.engine.cluster.work import output, workers_of
 from tests.plugins.making import plugin
+from tests.scripted_server import Raw
 from tests.workspace import Workspace, node, python
 
 PLUGIN = """
@@ -87,6 +88,18 @@ def test_two_projects_with_the_same_module_names_do_not_mix(ws, cluster, tmp_pat
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda one: one.run(dask=cluster.address), projects.values()))
     assert [(result.outputs["it"], result.notices) for result in results] == [(["one"] * 20, []), (["two"] * 20, [])]
+
+
+def test_a_worker_runs_the_code_that_was_fingerprinted_and_not_what_is_on_the_disk(ws, cluster):
+    def edit(request):
+        ws.write("steps.py", "def value(after):\n    return 'edited'")
+        return Raw(200)
+
+    ws.server.routes["/edit"] = edit
+    ws.write("steps.py", "def value(after):\n    return 'as checked'")
+    ws.workflow(node("edit", "http", {"url": f"{ws.server.url}/edit"}), python("it", "value", {"after": "${edit}"}))
+    result = ws.run(dask=cluster.address)
+    assert output(ws, result, "it") == "as checked" and workers_of(ws, result)["it"]
 
 
 def test_code_that_only_the_run_names_is_shipped_when_it_is_needed(ws, cluster):
