@@ -58,7 +58,8 @@ class Environment:
         programs = folder / ("Scripts" if os.name == "nt" else "bin")
         self.python = programs / "python"
         monkeypatch.setattr(workspace, "COMMAND", [programs / "orchestrator"])
-        monkeypatch.delenv("PYTHONPATH", raising=False)
+        for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+            monkeypatch.delenv(name, raising=False)
 
     def install(self, requirement, *options, python=None):
         """From wheels alone: a user should not need a compiler."""
