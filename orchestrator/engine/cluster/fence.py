@@ -117,6 +117,8 @@ class Fence:
         """From the project, if it is in it. One that is given from the coordinator's folder starts with a slash."""
         if getattr(self._thread, "is_free", False) or not isinstance(path, str | bytes | os.PathLike):
             return None
+        if os.fsdecode(path).endswith(".__path_hook__"):  # no file: an editable install's mark on `sys.path`
+            return None
         place = Path(os.path.normpath(self._folder / os.fsdecode(path)))
         if place.is_relative_to(self._folder):
             return place.relative_to(self._folder).as_posix()

@@ -94,7 +94,9 @@ def test_an_attempt_on_a_worker_that_was_given_up_for_dead_can_do_nothing(ws, cl
 
 
 def test_a_function_that_keeps_ending_its_process_fails_and_others_go_on(ws, cluster):
-    ws.write("steps.py", "import os\ndef crash():\n    os._exit(7)\ndef fine():\n    return 1")
+    ws.write(
+        "steps.py", "import os\ndef crash():\n    os.environ['WORKER']\n    os._exit(7)\ndef fine():\n    return 1"
+    )
     ws.workflow(python("bad", "crash", retry=5), python("good", "fine"))
     result = ws.run(dask=cluster.address)
     assert "cut short on the cluster 3 times" in result.nodes["bad"]["error"]
@@ -103,9 +105,19 @@ def test_a_function_that_keeps_ending_its_process_fails_and_others_go_on(ws, clu
 
 
 def test_a_function_that_keeps_killing_workers_fails(ws, cluster):
-    ws.write("steps.py", "import psutil, time\ndef kill():\n    psutil.Process().parent().kill()\n    time.sleep(60)")
-    ws.workflow(python("bad", "kill"))
-    error = ws.run(dask=cluster.staffed(4).address).nodes["bad"]["error"]
+    ws.write(
+        "steps.py",
+        """
+        import os, psutil, time
+
+        def kill(workers):
+            psutil.Process(workers[os.environ["WORKER"]]).kill()
+            time.sleep(60)
+        """,
+    )
+    workers = {name: process.pid for name, process in cluster.staffed(4).workers.items()}
+    ws.workflow(python("bad", "kill", {"workers": workers}))
+    error = ws.run(dask=cluster.address).nodes["bad"]["error"]
     assert "3 times, so it may be the cause; the last time, the worker tcp://127.0.0.1:" in error
     assert eventually(lambda: [one.poll() for one in cluster.workers.values()].count(None) == 1)
 
