@@ -72,7 +72,7 @@ class _AsRecorded(Halt):
         super().__init__("failed", "")
 
 
-class _Caller(Caller):
+class PlaybackCaller(Caller):
     execution: "Playback"
 
     def request(self, operation: str, arguments: Mapping[str, Json], perform: Callable[[], Json] | None = None) -> Json:
@@ -91,7 +91,7 @@ class _Caller(Caller):
 class Playback(Execution):
     """It has one try and no timeout: the recording holds the try that counted."""
 
-    caller = _Caller
+    caller = PlaybackCaller
 
     def __init__(
         self,

@@ -126,6 +126,7 @@ class Consequences(TypedDict):
 
 class Outcome(TypedDict):
     text: str
+    calls: list[Json]  # of an agent: each tool with its arguments
     error: str | None
     usage: Usage | None
     seconds: float | None

@@ -1,21 +1,23 @@
 """One node alone, replayed on some of its recorded executions. Only a model can be reached from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..audit.playback import Playback, Tape
+from ..audit.playback import Playback, PlaybackCaller, Tape
 from ..audit.recording import FORMAT, Portable, RecordedNode, Recording
 from ..audit.replay import Names, Unchecked
 from ..engine.job import Job
 from ..engine.request import Request
 from ..engine.run import Options
+from ..engine.runner import Steps
 from ..engine.session import Launch, Session
 from ..environment import Environment
+from ..errors import NodeError
 from ..journal.content import Values
-from ..journal.records import total
+from ..journal.records import Answer, total
 from ..journal.runs import RunRow
 from ..journal.store import Store
 from ..observer import Observer
@@ -38,6 +40,29 @@ class Take:
     recorded: dict[str, RecordedNode]  # it and its parts, by their steps from it
     now: str
     budget: Mapping[str, float]
+
+
+class _Approving(PlaybackCaller):
+    def request(self, operation: str, arguments: Mapping[str, Json], perform: Callable[[], Json] | None = None) -> Json:
+        recorded = self.execution.recorded
+        if operation == "ask" and not (recorded and any(effect.kind == "question" for effect in recorded.effects)):
+            return Answer(approved=True, content=arguments["content"], by="a try", comment="")
+        return super().request(operation, arguments, perform)
+
+
+class _Rehearsal(Playback):
+    """New wording leads an agent to calls that the recording lacks. Since none can act, none needs to stop it."""
+
+    caller = _Approving
+
+    def _starts(self) -> Steps[Json]:
+        try:
+            return (yield from super()._starts())
+        except NodeError:
+            was_made = self.recorded and self.recorded.status in ("succeeded", "failed")
+            if was_made or not self.node.is_call or self.node.type.effects == "reads":
+                raise
+            return "This is a trial, so the call was not carried out. Go on as if it had succeeded."
 
 
 @contextmanager
@@ -68,7 +93,7 @@ def solo(
         def execution(job: Job, node: Node, request: Request, *rest: Json, continues: bool) -> Playback:
             if take := by_path.get(job.path):
                 request = replace(request, upstream=take.upstream)
-            return Playback(tape, job, node, request, *rest, continues=continues)
+            return _Rehearsal(tape, job, node, request, *rest, continues=continues)
 
         launch = Launch(
             catalog, workflow, {}, first.now, Options(len(takes), may_act=False, marks_seen=False), first.budget

@@ -47,7 +47,7 @@ class Trial(Observer):
     def state(self) -> Tried:
         ended, results = self._ended, []
         for path, example in zip(self._paths, self._examples, strict=True):
-            so_far = Outcome(text=self._streamed[path], error=None, usage=None, seconds=None)
+            so_far = Outcome(text=self._streamed[path], calls=[], error=None, usage=None, seconds=None)
             old, new = _outcome(example.snapshot, example.take.recorded[""].output), self._outcomes.get(path)
             results.append(Compared(item=example.item, old=old, new=new or so_far, is_over=bool(new or ended)))
         return Tried(
@@ -124,7 +124,9 @@ class Trial(Observer):
 
 def _outcome(snapshot: Snapshot | Mapping[str, Json], output: Json) -> Outcome:
     shown = output["text"] if isinstance(output, dict) and isinstance(output.get("text"), str) else output
+    calls = output.get("calls") if isinstance(output, dict) and "history" in output else None
     return Outcome(
+        calls=[{"tool": call["tool"], "arguments": call["arguments"]} for call in calls or ()],
         text="" if shown is None else as_text(shown),
         error=snapshot.get("error"),
         usage=snapshot.get("usage"),

@@ -49,7 +49,7 @@ def environment(language: languages.Language) -> Environment:
 
 
 def markdown(text: str) -> Markup:
-    parser, environment = _parser(), {}
+    parser, environment = _parser(), dict[str, object]()
     tokens = parser.parse(text[:_MARKDOWN_CHARACTERS], environment)
     for token in tokens:
         if style := token.attrs.pop("style", None):  # a column's alignment, which the page's policy would refuse

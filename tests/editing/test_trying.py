@@ -68,6 +68,18 @@ def test_an_agents_tools_neither_act_nor_read_in_a_try(ws):
     assert b"the plan" not in ws.server.chats[-1].body
 
 
+def test_an_agent_goes_on_past_a_new_call_that_a_person_would_have_to_confirm(ws):
+    send = {"name": "send", "plugin": "http", "params": {"url": f"{ws.server.url}/mail", "method": "POST"}}
+    project = letters(ws, plugin="agent", params={"tools": [send]})
+    ws.server.script(Chat(tool_calls=[("send", {"body": "Old"})]))
+    assert ws.run(inputs={"people": [{"name": "Bo"}]}).status == "waiting"
+    ws.server.script(Chat(tool_calls=[("send", {"body": "New"})]), "Sent.")
+    new = tried(project)["results"][0]["new"]
+    assert (new["text"], new["calls"]) == ("Sent.", [{"tool": "send", "arguments": {"body": "New"}}])
+    assert "not carried out" in ws.server.prompts[-1]
+    assert (ws.server.received("/mail"), [one.content for one in project.approvals()]) == ([], [{"body": "Old"}])
+
+
 def test_a_task_is_tried_with_what_its_edges_handed_it(ws):
     ws.write("prompt_templates/tasks/t.md", "Polish {{ text }}")
     ws.workflow(llm("a", "Hi"), node("b", "prompt_optimizer", {"task": "t"}), edges=[{"from": "a", "to": "b"}])

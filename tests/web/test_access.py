@@ -44,7 +44,8 @@ def test_a_busy_port_is_named(ws):
 
 def test_every_operation_of_the_api_needs_a_token(web):
     stranger = web.client(None)
-    assert len(listed := operations(web)) > 10
+    listed = operations(web)
+    assert len(listed) > 10
     for method, path in [*listed, ("GET", "/api/openapi.json")]:
         assert stranger.request(method, path).status_code == 401, path
         assert stranger.request(method, path, headers={"Authorization": "Bearer wrong"}).status_code == 401, path

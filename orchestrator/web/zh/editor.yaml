@@ -59,6 +59,7 @@ Save…: 保存…
 "%(name)s changed this template while you had it open": 在你编辑期间，%(name)s 修改了此模板
 Someone who edited the file: 直接改文件的人
 "Your text is still below, and nothing has been overwritten. If you keep it, copy in what you want of this change: saving then replaces theirs, which stays in the history.": 你的文字仍在下方，没有任何内容被覆盖。如果保留自己的文字，请把对方修改中需要的部分复制进来：保存后会取代对方的版本，该版本仍留在历史中。
+The file of this template was changed while you had it open: 在你编辑期间，此模板的文件被修改了
 Keep my text: 保留我的文字
 Use theirs instead: 改用对方的版本
 
@@ -112,6 +113,8 @@ The try was stopped: 试运行已停止
 The try could not be made: 无法进行试运行
 In that run: 当时的结果
 With your text: 用你的文字得到的结果
+Calls the tool %(name)s: 调用工具 %(name)s
+It came to no result.: 没有得到结果。
 Writing…: 正在生成…
 Waiting for the model…: 正在等待模型…
 "The node failed:": 节点失败：
