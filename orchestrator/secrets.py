@@ -5,10 +5,11 @@ import os
 import re
 import threading
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from io import StringIO
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, quote_plus, unquote
@@ -24,21 +25,29 @@ if TYPE_CHECKING:
 SHORTEST = 8
 REFERENCE = re.compile(r"\$\{\s*secret\.(\w+)\s*\}")
 MASKED = "[secret:"
-_MASK = re.compile(rb"\[secret:([\w.]+)\]")
+_MASK = re.compile(r"\[secret:([\w.]+)\]")
+_LITERAL = -1  # the spelling of a mask that stands for nothing: the text had it already
 
 # What tells a credential from a setting in `.env`. Names are matched in capitals.
-_CREDENTIAL_NAME = re.compile(
-    r"SECRET|PASSW|KEY(?!BOARD|WORD)|TOKEN(?!IZER)|CREDENTIAL|COOKIE|HOOK"
-    r"|(^|_)(PASS(PHRASE|CODE)?|PWD?|AUTH|BEARER|SALT|DSN|PAT|PIN|AK|SK)(_|\d|$)"
+_PASSWORD = r"(SECRET|PASSWORD|PASSWD|(^|_)(PASS(PHRASE|CODE)?|PW|DSN)|_PWD)"
+_KEY = (
+    r"((^|_|API|APP|ACCESS|SECRET)KEYS?|TOKEN|CREDENTIALS?|COOKIE|HOOK|(^|_)(AUTH|BEARER|SALT|PAT|PIN|AK|SK)"
+    r"|(KEY|SECRET)_ID)"
 )
+_PASSWORD_NAME, _KEY_NAME = (re.compile(rf"{word}_?\d*$") for word in (_PASSWORD, _KEY))
+_NEAR_NAME = re.compile(rf"({_PASSWORD}|{_KEY})(_|\d|$)")
 _SETTING_NAME = re.compile(
     r"(^|_)(MODELS?|PROVIDER|HOST|PORT|URL|URI|BASE|ENDPOINT|DOMAIN|PROXY|REGION|LANG(UAGE)?|LOCALE|TZ|(TIME)?ZONE"
     r"|LEVEL|ENV|MODE|TYPE|FORMAT|VERSION|DIR|FOLDER|PATH|FILE|NAME|BRANCH|COMMIT|SHA|HEADER|MAX_TOKENS|TIMEOUT|TTL"
     r"|(?<!KEY_)(?<!SECRET_)ID|(SORT|PRIMARY|PARTITION|CACHE|PROJECT|PUBLIC)_KEY)$"
 )
 _PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
-_KEY_IN_URL = re.compile(r"hook|[?&;]\w*(key|token|sig|secret|password|pwd)\w*=", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=[^\W_]{16})([a-z]*\d+[a-z]+){2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-|PRIVATE KEY", re.I | re.A)
+_KEY_IN_URL = re.compile(
+    r"hooks?/\S{8}|://hooks\.|/bot\d+:|[?&;]\w*(key|token|sig(nature)?|secret|password|pwd)=", re.I
+)
+_RANDOM = re.compile(r"(?=[^\W_]{16})([a-z]*\d+[a-z]+){2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-", re.I | re.A)
+_ISSUED = re.compile(r"^([sr]k[-_]|gh[opsu]_|github_pat_|glpat-|xox\w-|hf_|AKIA|AIza|eyJ)\S{16}|PRIVATE KEY-")
+_NOT_A_KEY = re.compile(r"[a-z_-]+$|.{,11}$|[~.]|.*[\\/].*\.\w{1,5}$|.*[^!-~]")  # words, short, a path, or prose
 
 
 def mask(name: str) -> str:
@@ -59,7 +68,7 @@ class Secrets:
         self._presumed: set[str] = set()  # the values that nobody has named yet
         self._masks: list[tuple[str, str]] = []
         for name, value in self._listed():
-            if _is_credential(name, value) and not _is_word(value):
+            if _is_credential(name.upper(), value):
                 self.conceal(name, value)
                 self._presumed.add(value)
 
@@ -106,29 +115,54 @@ class Secrets:
         return {
             name: value
             for name, value in self._listed()
-            if value not in self._known
-            and (_is_credential(name, value) or _RANDOM.search(value) or not _is_setting(name, value))
+            if value not in self._known and _may_be_private(name.upper(), value)
         }
 
     def scrub_bytes(self, data: bytes) -> bytes:
         if not self._masks:
             return data
-        return self.scrub(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        return _encoded(self.scrub(_decoded(data)))
 
-    def unmask(self, data: bytes, like: bytes | None = None) -> bytes:
-        """With the secrets in place of their names. Given `like`, only those that it holds, as it spells them."""
+    def spellings(self, data: bytes) -> list[int]:
+        """For each mask that the data has once it is scrubbed, the form of its secret that it stands for."""
+        if not self._masks:
+            return []
+        values = {mask(name): value for value, name in self._known.copy().items()}
+        return [
+            next((at for at, one in enumerate(_forms(values[masked])) if one == form), _LITERAL)
+            if masked in values
+            else _LITERAL
+            for masked, form in self._occurrences(data)
+        ]
 
-        def value(found: re.Match[bytes]) -> bytes:
-            name = found[1].decode()
-            forms = [value for value, one in self._known.copy().items() if one == name]
-            if like is None:
-                forms.insert(0, self.find(name) or "")
-            else:
-                forms += (form for form, replacement in self._masks if replacement == mask(name))
-            spelt = (form.encode(errors="surrogateescape") for form in forms if form)
-            return next((form for form in spelt if like is None or form in like), found[0])
+    def unmask(self, data: bytes, spellings: Iterable[int] = ()) -> bytes:
+        """With today's secrets in place of their names: as `spellings` has them, or else plain."""
+        order = iter(spellings)
 
-        return _MASK.sub(value, data)
+        def spelt(found: re.Match[str]) -> str:
+            at, known = next(order, 0), (value for value, name in self._known.copy().items() if name == found[1])
+            value = at != _LITERAL and (self.find(found[1]) or next(known, None))
+            return [*_forms(value)][at] if value else found[0]
+
+        return _encoded(_MASK.sub(spelt, _decoded(data)))
+
+    def unmask_like(self, data: bytes, old: bytes) -> bytes:
+        """With the secrets that `old` holds, each spelt as it is there. Raises ValueError if that is ambiguous."""
+        text, forms = _decoded(data), dict[str, list[str]]()
+        for masked, form in self._occurrences(old):
+            forms.setdefault(masked, []).append(form)
+        for masked, found in forms.items():
+            if (count := text.count(masked)) and count != len(found) and len(set(found)) > 1:
+                raise ValueError(masked)
+        orders = {masked: cycle(found) for masked, found in forms.items()}
+        return _encoded(_MASK.sub(lambda found: next(orders[found[0]]) if found[0] in orders else found[0], text))
+
+    def _occurrences(self, data: bytes) -> list[tuple[str, str]]:
+        """Each mask of the scrubbed data, with the text that is in its place."""
+        text = _decoded(data)
+        masks = {form: masked for form, masked in self._masks if form in text}
+        pattern = "|".join([*map(re.escape, masks), _MASK.pattern])
+        return [(masks.get(found[0], found[0]), found[0]) for found in re.finditer(pattern, text)]
 
     def scrub(self, text: str) -> str:
         if len(text) < SHORTEST:
@@ -196,14 +230,35 @@ class Secrets:
 
 
 def _is_credential(name: str, value: str) -> bool:
-    if "://" in value and (_PASSWORD_IN_URL.search(value) or _KEY_IN_URL.search(value) or _RANDOM.search(value)):
+    """Only if it is plain: masking an ordinary value would change people's notes, prompts and files."""
+    if _is_word(value) or value.isdigit():
+        return False
+    if "://" in value:
+        password = _PASSWORD_IN_URL.search(value)
+        has_key = _KEY_IN_URL.search(value) or (_NEAR_NAME.search(name) and _RANDOM.search(value))
+        return bool(has_key or (password and not _is_word(password[1])))
+    if _SETTING_NAME.search(name):
+        return False
+    return bool(
+        _PASSWORD_NAME.search(name.replace(".", "_"))
+        or _ISSUED.search(value)
+        or (_KEY_NAME.search(name) and not _NOT_A_KEY.match(value))
+        or (_NEAR_NAME.search(name) and _RANDOM.search(value))
+    )
+
+
+def _may_be_private(name: str, value: str) -> bool:
+    if _RANDOM.search(value) or _PASSWORD_IN_URL.search(value) or ("://" in value and _NEAR_NAME.search(name)):
         return True
-    name = name.upper()
-    return not _SETTING_NAME.search(name) and bool(_CREDENTIAL_NAME.search(name) or _RANDOM.search(value))
+    return not _SETTING_NAME.search(name) and (bool(_NEAR_NAME.search(name)) or not _is_word(value))
 
 
-def _is_setting(name: str, value: str) -> bool:
-    return bool(_SETTING_NAME.search(name.upper())) or _is_word(value)
+def _decoded(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def _is_word(value: str) -> bool:
@@ -213,7 +268,7 @@ def _is_word(value: str) -> bool:
 
 def _forms(value: str) -> Iterator[str]:
     """The ways in which a value comes back from servers, commands and tracebacks."""
-    raw = value.encode(errors="surrogateescape")
+    raw = _encoded(value)
     yield from (value, value.strip(), " ".join(value.split()), repr(value)[1:-1], repr(raw)[2:-1])
     for text in (dumps(value)[1:-1], json.dumps(value)[1:-1]):
         yield from (text, text.replace("/", "\\/"))

@@ -73,3 +73,29 @@ def test_an_edit_of_a_file_that_holds_one_keeps_it_and_a_copy_does_not_get_it(ws
     ws.run()
     assert ws.read("app.ini") == "key = made-up-0001\nmode = b\n"
     assert ws.read("copy.ini") == "key = [secret:STRIPE_KEY]\nmode = a\n"
+
+
+def test_each_spelling_of_one_survives_an_edit_and_a_rollback(ws):
+    ws.write(".env", "DB_PASSWORD=made up/0001")
+    before = "plain = made up/0001\nurl = made%20up%2F0001\nsee = [secret:DB_PASSWORD]\nmode = a\n"
+    ws.write("app.ini", before)
+    ws.workflow(node("edit", "edit_file", {"path": "app.ini", "old": "= a", "new": "= b"}))
+    ws.run()
+    assert ws.read("app.ini") == before.replace("= a", "= b")
+    assert ws.cli("rollback", "latest").code == 0
+    assert ws.read("app.ini") == before
+
+
+def test_an_edit_that_leaves_its_spellings_unclear_is_refused(ws):
+    ws.write(".env", "DB_PASSWORD=made up/0001")
+    ws.write("app.ini", before := "plain = made up/0001\nurl = made%20up%2F0001\n")
+    ws.workflow(node("save", "write_file", {"path": "app.ini", "content": "url = [secret:DB_PASSWORD]"}))
+    assert "in several ways" in ws.run().nodes["save"]["error"]
+    assert ws.read("app.ini") == before
+
+
+@pytest.mark.parametrize("line", ["KEYWORDS=machine-learning", "TURKEY=roast-2026-menu", "SSH_KEY=~/.ssh/id_ed25519"])
+def test_a_name_that_only_resembles_a_credentials_changes_no_text(ws, line):
+    ws.write(".env", line)
+    digest(ws, text := f"On {line.partition('=')[2]} today.")
+    assert text in ws.read("out.md")

@@ -111,7 +111,13 @@ def write_file(caller: "Caller", path: str, **content: str) -> Json:
 
     def whole() -> bytes:
         """A file that was read, edited and written back keeps the secrets that were scrubbed on the way."""
-        return secrets.unmask(data, _optional(real, name) or b"") if MASKED.encode() in data else data
+        try:
+            return secrets.unmask_like(data, _optional(real, name) or b"") if MASKED.encode() in data else data
+        except ValueError as masked:
+            raise NodeError(
+                f"{name} spells {masked} in several ways, and the new text has it another number of times, "
+                "so it is unclear which goes where. Edit those lines by hand."
+            ) from None
 
     return caller.gateway.perform(
         Intent(
@@ -245,9 +251,10 @@ def _before(real: Path, name: str, new: bytes, secrets: Secrets) -> Json:
     return note | {"digest": _fingerprint(data), **held(data, secrets)}
 
 
-def held(data: bytes, secrets: Secrets) -> dict[str, str]:
-    """A file's content as the journal has it."""
+def held(data: bytes, secrets: Secrets) -> dict[str, Json]:
+    """A file's content as the journal has it, with what it takes to put its secrets back as they were spelt."""
+    spellings = {"spellings": found} if any(found := secrets.spellings(data)) else {}
     try:
-        return {"text": data.decode()}
+        return {"text": data.decode(), **spellings}
     except UnicodeDecodeError:
-        return {"base64": b64encode(secrets.scrub_bytes(data)).decode()}
+        return {"base64": b64encode(secrets.scrub_bytes(data)).decode(), **spellings}

@@ -36,7 +36,9 @@ def content_of(kept: Json, digest: str, secrets: Secrets) -> bytes | None:
     """The real bytes of what `held` gave, with today's secrets in place of their names. None if they are lost."""
     with suppress(ValueError):  # scrubbing can break base64
         data: bytes = kept["text"].encode() if "text" in kept else b64decode(kept["base64"])
-        if sha256(data).hexdigest() == digest or sha256(data := secrets.unmask(data)).hexdigest() == digest:
+        if sha256(data).hexdigest() != digest:
+            data = secrets.unmask(data, kept.get("spellings", ()))
+        if sha256(data).hexdigest() == digest:
             return data
     return None
 
