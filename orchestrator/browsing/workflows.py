@@ -15,7 +15,7 @@ from ..results import RunSummary, run_summary
 from ..values import Json, plain
 from ..workflow.catalog import Catalog, declared_id, workflow_files
 from ..workflow.graph import Workflow
-from ..workflow.inputs import bind, given_paths
+from ..workflow.inputs import bind, check_open
 from .listing import chosen
 
 
@@ -51,8 +51,7 @@ def input_mistakes(catalog: Catalog, name: str, given: Mapping[str, Json]) -> di
             continue
         try:
             value = bind({key: declared[key]}, {key: given[key]} if key in given else {}, catalog.root)
-            for path in given_paths(declared, value) if key in given else ():
-                catalog.permissions.read(path)
+            check_open(declared, value if key in given else {}, catalog.permissions)
         except InvalidProject as error:
             problem = error.problems[0]  # the hint of one that has a place is for the command line
             mistakes[key] = problem.message if problem.place else f"{problem.message}. {problem.hint}"

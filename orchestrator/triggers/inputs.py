@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..errors import InvalidProject, NodeError, UsageError
 from ..plugins.permissions import Permissions
 from ..values import Json
-from ..workflow.inputs import Input, bind, given_paths
+from ..workflow.inputs import Input, bind, check_open
 
 
 class WrongInputs(UsageError):
@@ -13,14 +13,12 @@ class WrongInputs(UsageError):
 
 
 def check(declared: Mapping[str, Input], given: Mapping[str, Json], permissions: Permissions) -> None:
-    """A path among a run's inputs may be read by it and its reruns. So here it must be one that is open anyway."""
     try:
         bind(declared, given, permissions.root)
     except InvalidProject as error:
         raise WrongInputs("; ".join(problem.message for problem in error.problems[:10])) from None
     for name, value in given.items():
-        for path in given_paths(declared, {name: value}):
-            try:
-                permissions.read(path)
-            except NodeError as error:
-                raise WrongInputs(f'the input "{name}": {error}') from None
+        try:
+            check_open(declared, {name: value}, permissions)
+        except NodeError as error:
+            raise WrongInputs(f'the input "{name}": {error}') from None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..document import Document, Location
 from ..errors import InvalidProject, NodeError, Place, Problem, message_and_hint, nearest, suggest
+from ..plugins.permissions import Permissions
 from ..sources import project_path
 from ..validation import mend, schema_checker
 from ..values import Json, dumps, plain, preview
@@ -177,6 +178,12 @@ def given_paths(inputs: Mapping[str, Input], values: Mapping[str, Json]) -> Iter
     for name, value in values.items():
         if name in inputs and inputs[name].holds_paths:
             yield from (path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str))
+
+
+def check_open(inputs: Mapping[str, Input], given: Mapping[str, Json], permissions: Permissions) -> None:
+    """A run may read the paths that it is given, so one from a request must be open anyway. Raises NodeError."""
+    for path in given_paths(inputs, given):
+        permissions.read(path)
 
 
 def _from_folder(value: Json, folder: Path, root: Path) -> Json:
