@@ -16,7 +16,7 @@ from orchestrator import estimate_tokens
 from orchestrator.starter import create
 from tests.models.driver import SMALLEST, unavailable
 from tests.nodes.test_documents import pdf
-from tests.scripted_server import Raw
+from tests.scripted_server import Chat, Raw
 from tests.workspace import origins
 
 SAMPLES = ["checkout-incident.md", "meetings/release-planning.md", "search-speed.md", "support.txt"]
@@ -177,6 +177,32 @@ def test_a_failed_draft_leaves_the_notes_new_and_a_damaged_record_is_named(ws):
     assert "weeks.json is damaged" in ws.run("weekly_kb").nodes["news"]["error"]
 
 
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+def test_a_note_that_the_model_cannot_summarize_is_listed_and_tried_again_by_the_next_run(ws, reason):
+    ws.server.respond = lambda request: Chat("Junk", finish_reason=reason) if "186" in request.prompt else "Fine."
+    page = Page(ws, result := ws.run("weekly_kb"))
+    assert page.labels == SAMPLES
+    assert page.text.endswith("support.txt): (no summary)\n")
+    assert quoted(ws, "summary") == ["Fine."] * 3
+    assert [notice.partition(":")[0] for notice in result.notices] == ["summaries[3]"]
+    assert ws.project.replay().matches
+    ws.server.respond = lambda request: "Mended."
+    assert digest(ws).text.endswith("support.txt): Mended.\n")
+
+
+def test_no_page_is_written_without_any_summary(ws):
+    ws.server.script(*[Chat("Junk", finish_reason="length")] * len(SAMPLES))
+    assert "no usable summary" in ws.run("weekly_kb").nodes["layout"]["error"]
+    assert not (ws.root / "out").exists()
+
+
+def test_a_server_that_fails_for_one_note_fails_the_run_and_resume_asks_for_that_one(ws):
+    ws.server.script(Raw(503))
+    assert ws.run("weekly_kb").status == "failed"
+    assert "no summary" not in Page(ws, ws.project.resume()).text
+    assert len(ws.server.prompts) == len(SAMPLES) + 2
+
+
 def rss(*entries):
     items = "".join(f"<item><title>{title}</title><link>{link}</link></item>" for title, link in entries)
     return f'<rss version="2.0"><channel><title>News</title>{items}</channel></rss>'
@@ -200,11 +226,14 @@ def test_markdown_pdf_word_and_html_are_read_together_and_an_unreadable_file_is_
     ws.write("inbox/b.pdf", pdf(b"From PDF"))
     word.save(ws.root / "inbox/c.docx")
     ws.write("inbox/d.html", "<html><body><p>From HTML</p></body></html>")
+    ws.write("inbox/e.rst", "From reST")
+    ws.write("inbox/old.doc", b"\xd0\xcf\x11\xe0")
     ws.write("inbox/broken.pdf", b"%PDF-1.4 cut")
     done = ws.cli("run", "weekly_kb", "-i", "folder=inbox", "--json")
-    assert Page(ws, SimpleNamespace(**done.json)).labels == ["a.md", "b.pdf", "c.docx", "d.html"]
-    assert sorted(text.split()[-1] for text in quoted(ws, "note")) == ["HTML", "Markdown", "PDF", "Word"]
+    assert Page(ws, SimpleNamespace(**done.json)).labels == ["a.md", "b.pdf", "c.docx", "d.html", "e.rst"]
+    assert sorted(text.split()[-1] for text in quoted(ws, "note")) == ["HTML", "Markdown", "PDF", "Word", "reST"]
     assert "broken.pdf" in done.err
+    assert "old.doc" in done.err
 
 
 def test_markdown_needs_no_documents_extra(ws, monkeypatch):

@@ -25,7 +25,7 @@ workflow:
       plugin: files
       params:
         folder: ${input.folder}
-        glob: "**/*.{md,markdown,txt,pdf,docx,html,htm}"
+        glob: "**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}"
         exclude: [out/kb, out/reviews, node_modules]
         skip_unreadable: true
 
@@ -68,6 +68,7 @@ workflow:
           week: ${run.now | date('%G-W%V')}
 
     - id: summaries
+      description: A note whose summary is cut off or refused is listed without one, and does not hold up the page.
       plugin: llm
       foreach: ${news}
       cache: true
@@ -75,6 +76,7 @@ workflow:
         template: summarize_note.md
         vars:
           text: ${item.text}
+        default: ""
 
     - id: material
       description: The summaries, condensed only if together they do not fit a prompt. With none, the rest is skipped.

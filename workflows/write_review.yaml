@@ -20,7 +20,7 @@ workflow:
       plugin: files
       params:
         folder: ${input.folder}
-        glob: "**/*.{md,markdown,txt,pdf,docx,html,htm}"
+        glob: "**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}"
         exclude: [out/kb, out/reviews, node_modules]
         skip_unreadable: true
 

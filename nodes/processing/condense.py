@@ -52,7 +52,8 @@ def condense(
         def call(material: str, words: int) -> Call:
             variables: dict[str, Json] = {"text": material, "focus": focus, "words": words}
             prompt = {"template": template, "vars": variables} if template else {"prompt": _PROMPT.format(**variables)}
-            return {"plugin": "llm", "name": "shorten", "params": {**prompt, "model": model}, "cache": True}
+            params = {**prompt, "model": model, "default": ""}
+            return {"plugin": "llm", "name": "shorten", "params": params, "cache": True}
 
         def shorten(requests: list[tuple[str, int]]) -> list[str]:
             return [outcome["value"]["text"] for outcome in ctx.parallel([call(*request) for request in requests])]

@@ -1,3 +1,4 @@
+import re
 from itertools import count
 from typing import Annotated, TypedDict
 
@@ -13,6 +14,8 @@ ModelName = Annotated[str, Doc("A model of orchestrator.yaml.")]
 Temperature = Annotated[Annotated[float, Field(ge=0)] | None, Doc("Higher gives more varied replies.")]
 MaxTokens = Annotated[Annotated[int, Field(ge=1)] | None, Doc("The longest reply. One that is cut off fails the node.")]
 Schema = Annotated[dict[str, Json] | None, Doc("A JSON Schema for the reply, which is then given as `data`.")]
+# By its words, since a replay and a worker get no more of a failure than those.
+_UNUSABLE = re.compile(r": (the reply was cut off|the reply is empty|the model refused)")
 
 
 class Answer(TypedDict):
@@ -22,6 +25,8 @@ class Answer(TypedDict):
 
 def _check(check: Check) -> None:
     check_prompt(check, "llm")
+    if check.has("default") and check.has("schema"):
+        check.problem("default", "a default is text, so it cannot stand in for `data`", "Use on_error: continue.")
     if check.has("rules"):
         from ..agent.checks import check_rules
 
@@ -42,6 +47,9 @@ def llm(
     schema_retries: Annotated[int, Field(ge=0, le=10), Doc("How often a reply that breaks it is asked for again.")] = 2,
     skill: Annotated[str | None, Doc("A skill, whose instructions and examples open the system prompt.")] = None,
     rules: Annotated[list[Json] | None, Doc("Hard and soft rules on the reply, as an agent has.")] = None,
+    default: Annotated[
+        str | None, Doc("The text to give, with a notice, if the reply is cut off, refused or empty.")
+    ] = None,
 ) -> Answer:
     """Ask a model. With `schema`, the reply is checked, and asked for again with what was wrong with it."""
     prompt, system = prompt_and_system(ctx, template, vars, prompt, system)
@@ -56,9 +64,15 @@ def llm(
         guards = Rules(ctx, rules, model)
     turns, misfits = count(), 0
     while True:
-        text = ctx.chat(
-            messages, model=model, temperature=temperature, max_tokens=max_tokens, schema=schema, shown=not rules
-        )["text"]
+        try:
+            text = ctx.chat(
+                messages, model=model, temperature=temperature, max_tokens=max_tokens, schema=schema, shown=not rules
+            )["text"]
+        except NodeError as error:
+            if default is None or not (fault := _UNUSABLE.search(str(error))):
+                raise
+            ctx.notice(f"{fault[1]}, so it goes on without a reply.")
+            return {"text": default, "data": None}
         data, faults = (None, "") if schema is None else checked(text, schema)
         if faults:
             if (misfits := misfits + 1) > schema_retries:

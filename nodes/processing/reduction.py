@@ -7,7 +7,7 @@ from orchestrator import NodeError, estimate_tokens
 from .chunks import chunks
 from .grouping import Piece, groups, lot_of
 
-# Takes texts, each with the most words that it should keep.
+# Takes texts, each with the most words that it should keep. A reply is empty if the model gave no usable one.
 Shorten = Callable[[list[tuple[str, int]]], list[str]]
 
 SEPARATOR = "\n\n"
@@ -39,7 +39,7 @@ def _round(pieces: list[Piece], budget: int, limit: int, shorten: Shorten) -> li
     for ratio in _RATIOS:
         requests = [(batches[at].text, _words(min(budget, batches[at].tokens // 4) // ratio)) for at in worth_a_call]
         replies = dict(zip(worth_a_call, shorten(requests), strict=True))
-        shorter = [_piece(replies.get(at, batch.text).strip(), batch.lot) for at, batch in enumerate(batches)]
+        shorter = [_piece((replies.get(at) or batch.text).strip(), batch.lot) for at, batch in enumerate(batches)]
         after = sum(piece.tokens for piece in shorter)
         if after <= before * _ENOUGH_PROGRESS or fits([piece.text for piece in shorter], budget):
             return shorter

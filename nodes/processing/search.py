@@ -6,6 +6,7 @@ from orchestrator import Check, Context, Doc, ModelError, node
 
 from ..input.files import check_readable
 
+_DOCUMENTS = "**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}"
 _USUAL_MODEL = "embedding"
 
 
@@ -29,7 +30,7 @@ def search(
     query: Annotated[str, Field(max_length=10_000), Doc("Words or a question, as plain text. It has no operators.")],
     folder: Annotated[str, Doc("The folder to search, with its subfolders.")] = ".",
     limit: Annotated[int, Field(ge=1, le=1000), Doc("The most passages to return.")] = 5,
-    glob: Annotated[str | list[str], Doc("The files to search.")] = "**/*.{md,markdown,txt,pdf,docx,html,htm}",
+    glob: Annotated[str | list[str], Doc("The files to search.")] = _DOCUMENTS,
     exclude: Annotated[str | list[str], Doc("Files and folders to leave out.")] = "node_modules",
     tokens: Annotated[int, Field(ge=16), Doc("The most in one passage, by estimate.")] = 250,
     model: Annotated[

@@ -34,6 +34,8 @@ def store(run: Run, key: str, lifetime: bool | float, snapshot: Snapshot) -> Non
     keeps = snapshot.get("keeps")
     if snapshot["status"] != "succeeded" or "partial" in snapshot or keeps == "never":
         return None
+    if (effects := snapshot.get("effects")) and effects[-1]["state"] == "failed":
+        return None  # the value only stands in for what failed
     if keeps == "briefly" and lifetime is True:
         return run.notice(
             "A node read something that can change, so it was not cached. Give it a lifetime: `cache: 1h`."

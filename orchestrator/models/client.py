@@ -14,6 +14,7 @@ from .response import Assembler, Tokens
 
 _PADDING = " and so on"
 _PADDING_PART = {"type": "text", "text": _PADDING}
+_LOOP_SIZE, _LOOP_TURNS = 80, 3  # a reply whose last characters occur so often is going round in circles
 # Finish reasons.
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _FILTERED = ("content_filter", "sensitive")
@@ -91,9 +92,11 @@ class Try(Exchange):
                 body.get(self.endpoint.quirks.max_tokens_field),
             )
             spent = ", all of them on reasoning" if reasoning and not text else ""
+            mend = f"Raise max_tokens{f' from {limit}' if limit else ''}, or shorten the prompt if the context is full."
+            if text.count(text[-_LOOP_SIZE:]) >= _LOOP_TURNS:
+                mend = "The model was repeating itself: raise the temperature, or use a stronger model."
             raise Fault(
-                f"the reply was cut off after {written:,} tokens{spent} (finish_reason: {reason}). "
-                f"Raise max_tokens{f' from {limit}' if limit else ''}, or shorten the prompt if the context is full."
+                f"the reply was cut off after {written:,} tokens{spent} (finish_reason: {reason}). {mend}"
                 + (f" It ended: ...{' '.join(text[-200:].split())}" if text.strip() else ""),
                 judged=True,
             )

@@ -42,6 +42,7 @@ def test_tokens_are_estimated_when_the_server_reports_none(server):
     [
         (Chat("Once upon", finish_reason="length"), "cut off"),
         (Chat("", finish_reason="length"), "cut off"),
+        (Chat("Fixes since v1: " * 60, finish_reason="length"), "repeating itself"),
         (Chat(tool_calls=[("weather", '{"ci')], finish_reason="length"), "cut off"),
         (Chat(extra={"refusal": "Not that."}), "refused: Not that"),
         (Chat("So", finish_reason="content_filter"), "refused"),

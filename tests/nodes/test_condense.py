@@ -76,9 +76,14 @@ def test_a_wordy_model_is_asked_once_more_for_less_and_then_the_node_fails(ws):
     assert len(ws.server.chats) == 4
 
 
-def test_a_reply_that_is_cut_off_fails_the_node(ws):
+def test_a_reply_that_is_cut_off_is_not_used_and_less_is_asked_for(ws):
     ws.server.script(Chat("half", finish_reason="length"))
-    assert "cut off" in error_of(ws, "condense", {"text": NOTES[:5], **SMALL})
+    assert calls(ws, NOTES[:5]) == 2
+    first, second = ws.server.prompts
+    assert first != second
+    assert first.partition("</material>")[0] == second.partition("</material>")[0]
+    ws.server.respond = lambda request: Chat("half", finish_reason="length")
+    assert "did not shorten" in error_of(ws, "condense", {"text": NOTES[5:10], **SMALL})
 
 
 def test_prompts_are_sized_by_the_models_context_window(ws):

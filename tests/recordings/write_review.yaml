@@ -20,14 +20,14 @@ nodes:
       - out/reviews
       - node_modules
       folder: workflows/samples/notes
-      glob: '**/*.{md,markdown,txt,pdf,docx,html,htm}'
+      glob: '**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}'
       skip_unreadable: true
     effects:
     - kind: list_files
       request:
         folder: workflows/samples/notes
         glob:
-        - '**/*.{md,markdown,txt,pdf,docx,html,htm}'
+        - '**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}'
         exclude:
         - out/kb
         - out/reviews
@@ -1523,7 +1523,7 @@ sources:
           plugin: files
           params:
             folder: ${input.folder}
-            glob: "**/*.{md,markdown,txt,pdf,docx,html,htm}"
+            glob: "**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}"
             exclude: [out/kb, out/reviews, node_modules]
             skip_unreadable: true
 

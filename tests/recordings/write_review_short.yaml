@@ -21,7 +21,7 @@ nodes:
       request:
         folder: workflows/samples/notes
         glob:
-        - '**/*.{md,markdown,txt,pdf,docx,html,htm}'
+        - '**/*.{md,markdown,txt,rst,adoc,org,pdf,docx,doc,html,htm}'
         exclude:
         - node_modules
       result:

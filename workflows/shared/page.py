@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from orchestrator import Context
+from orchestrator import Context, NodeError
 
 _PROJECT = Path(__file__).parents[2]
 _MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|#$")
@@ -26,6 +26,11 @@ def lay_out(
     caveat: str = "",
 ) -> dict[str, str]:
     """The page to write at `path`. A source is a file or a feed's entry, and gets one link for all of its parts."""
+    if summaries and not any(summaries):
+        raise NodeError(
+            "the model gave no usable summary, so no page was written. See why: orchestrator show latest 'summaries[0]'"
+            "\nThen mend that, and start a new run."
+        )
     files = [(_PROJECT / source["path"]).absolute() for source in sources if "path" in source]
     top = os.path.commonpath([file.parent for file in files]) if files else ""
     folder = (_PROJECT / path).parent.resolve()
