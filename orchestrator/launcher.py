@@ -27,6 +27,7 @@ from .observer import Observer
 from .paths import covers, node_of, split
 from .results import Interrupted, Plan, RunResult, planned_node, run_result
 from .sources import project_path
+from .stop import Stop
 from .values import Json, dumps
 from .workflow.catalog import SUFFIXES, Catalog
 from .workflow.graph import Workflow
@@ -51,6 +52,7 @@ class Settings:
     user: str | None = None
     trigger: Json = None
     dask: str | None = None
+    stop: Stop | None = None
 
 
 class Launcher:
@@ -195,7 +197,8 @@ class Launcher:
         first = launch.own.start if launch.own else self._start(launch, values, row)
         finished = sum(map(is_over, launch.own.nodes.values())) if launch.own else 0
         by = self._settings.user or user()
-        interrupted = session.execute(first | Start(budget=dict(launch.budget), user=by, finished=finished))
+        with (self._settings.stop or Stop()).interrupting(session.run.stop.set):
+            interrupted = session.execute(first | Start(budget=dict(launch.budget), user=by, finished=finished))
         result = run_result(record := Record(store, values, runs.find(store, row.id)))
         if row.parent and result.status == "succeeded":
             takeover.supersede(store, record)

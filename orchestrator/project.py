@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .journal.prune import Pruned
     from .launcher import Launcher
     from .models.pool import Gates
+    from .stop import Stop
     from .testing import ScriptedModel
     from .workflow.graph import Workflow
 
@@ -49,6 +50,7 @@ class How(TypedDict, total=False):
     user: str | None  # whom the journal names; by default the system's user
     trigger: Json  # what started it, if not a person at a terminal
     dask: str | None  # the address of a Dask scheduler; it replaces the setting
+    stop: "Stop | None"  # a server sets it on its way out, and the run ends as `interrupted`
 
 
 class RerunOptions(How, total=False):

@@ -28,7 +28,7 @@ class CannotGoOn(UsageError):
 
 
 class Unattended(Launcher):
-    """A launcher that can be given its sources, and whose run ends as `interrupted` at a stop."""
+    """A launcher that can be given its sources."""
 
     def __init__(self, environment: Environment, settings: Settings) -> None:
         super().__init__(environment, settings)
@@ -36,11 +36,6 @@ class Unattended(Launcher):
 
     def catalog(self, recorded: Mapping[str, str] | None = None) -> Catalog:
         return super().catalog(recorded or self.sources)
-
-    def interrupt(self) -> None:
-        """It does nothing before the run has begun, so call it until the run has returned."""
-        if self._session:
-            self._session.run.stop.set()
 
 
 class Firing(Unattended):

@@ -44,10 +44,10 @@ def _send(shared: Shared, message: dict[str, Json]) -> tuple[str, str | None]:
         with shared.environment() as environment, TemporaryDirectory() as folder:
             for plugin in environment.registry.plugins.values():
                 plugin.subscribers.clear()
-            launcher = Unattended(environment, Settings(dask=NO_CLUSTER))
+            launcher = Unattended(environment, Settings(dask=NO_CLUSTER, stop=shared.how.stop))
             launcher.sources = shared.settings.notifier
             launch = launcher.new(NOTIFIER, message, no_cache=True)
-            with Store(Path(folder), create=True) as store, shared.interruptible(launcher):
+            with Store(Path(folder), create=True) as store:
                 node = launcher.start(store, Values(store, launcher.secrets.scrub), launch).nodes["notify"]
             return node["status"], node["error"]
     except InvalidProject as error:

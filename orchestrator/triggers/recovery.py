@@ -25,9 +25,15 @@ def adopt(store: Store) -> None:
                 if found[0].state == "ended" and not found[0].reason:  # it went on elsewhere, as after an answer
                     slots.update(store, found[0], state="started")
             elif (by := _started_by(store, run)) == "web" or (not by and run.updated > time.time() - _FRESH):
-                origin = Origin("", run.workflow, RESUME, RESUME, "allow")
-                slot = slots.add(store, origin, run.id, run.started, None, {})
-                slots.update(store, slot, state="started", run=run.id)
+                slots.update(store, _add_slot(store, run), state="started", run=run.id)
+
+
+def pause(store: Store, run_id: str) -> None:
+    """Queue a run that a server has interrupted on its way out."""
+    with store.transaction():
+        run = runs.owned(store, run_id)
+        slot = next(iter(slots.select(store, "run = ?", [run_id])), None) or _add_slot(store, run)
+        slots.update(store, slot, state="queued", run=run_id, reason=None, paused=run.updated)
 
 
 def is_ordinary(store: Store, run: RunRow) -> bool:
@@ -65,6 +71,10 @@ def is_wanted(store: Store, slot: Slot, run: RunRow) -> bool:
     was_stopped = store.query("SELECT 1 FROM runs WHERE id = ? AND status = 'interrupted'", [run.id])
     is_left = was_stopped and slot.paused not in (None, run.updated)
     return run.status == "interrupted" and not is_left and not _was_rerun(store, run)
+
+
+def _add_slot(store: Store, run: RunRow) -> Slot:
+    return slots.add(store, Origin("", run.workflow, RESUME, RESUME, "allow"), run.id, run.started, None, {})
 
 
 def _was_rerun(store: Store, run: RunRow) -> bool:

@@ -15,7 +15,6 @@ from ..secrets import Secrets
 from .definitions import Armed, Definition
 
 if TYPE_CHECKING:
-    from .firing import Unattended
     from .settings import Serve
 
 
@@ -35,7 +34,6 @@ class Shared:
     plugins: Mapping[str, str] = field(default_factory=dict)  # a mark for each, which an edit changes
     stopping: threading.Event = field(default_factory=threading.Event)
     wake: threading.Event = field(default_factory=threading.Event)  # there may be a slot to start
-    launchers: "set[Unattended]" = field(default_factory=set)  # whose runs are under way
     _faults: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -68,14 +66,6 @@ class Shared:
             self.warn(what, described(error))
         else:
             self.warn(what, None)
-
-    @contextmanager
-    def interruptible(self, launcher: "Unattended") -> Iterator[None]:
-        self.launchers.add(launcher)
-        try:
-            yield
-        finally:
-            self.launchers.discard(launcher)
 
 
 def described(error: BaseException) -> str:

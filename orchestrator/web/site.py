@@ -36,7 +36,7 @@ class Site:
         def carry_out() -> None:
             try:
                 how = self.how | How(user=user, trigger={"kind": "web"}, observer=beginning)
-                beginning.tell(action(how).run_id)
+                beginning.tell(self.service.attend(action, how).run_id)
             except BaseException as error:
                 try:
                     beginning.run_id.set_exception(error)

@@ -1,10 +1,14 @@
+import re
 import signal
+import sys
 
+import httpx
 import pytest
 
 from tests.scripted_server import Stall
-from tests.triggers.serving import daily
-from tests.workspace import llm, python
+from tests.triggers.serving import approval, daily
+from tests.web.serving import Web
+from tests.workspace import eventually, llm, node, python
 
 TWO = llm("first", "one"), llm("second", "two ${first.text}")
 DIE = "from orchestrator.{} import {} as it; it.{} = lambda *arguments, **named: os._exit(9)"
@@ -54,6 +58,37 @@ def test_leaving_interrupts_a_run_and_the_next_start_resumes_it_however_often(ws
         assert ws.project.show().status == "interrupted"
     assert serving.statuses() == ["succeeded"]
     assert (ws.server.prompts.count("one"), len(ws.project.runs())) == (1, 1)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_serve_interrupts_a_run_from_the_api_and_the_next_start_resumes_it(ws, serving, stop):
+    ws.write("nap.py", "import os, time\nif not os.path.exists('napped'):\n    open('napped', 'w')\n    time.sleep(99)")
+    ws.workflow(*TWO, node("nap", "shell", {"command": [sys.executable, "nap.py"]}, repeatable=True))
+    ws.server.script("1", Stall())
+    server = ws.start("serve", "--port", 0)
+    url, token = next(
+        filter(None, (re.search(r"(http\S+)/sign-in\?token=(\S+)", line) for line in server.stdout))
+    ).groups()
+    headers = {"Authorization": f"Bearer {token}"}
+    httpx.post(f"{url}/api/runs", json={"workflow": "flow"}, headers=headers, timeout=60, trust_env=False)
+    ws.server.wait_for(2)
+    eventually((ws.root / "napped").exists)
+    server.send_signal(stop)
+    assert server.wait() == 0
+    assert [event["data"]["status"] for event in ws.project.log() if event["kind"] == "run_finished"] == ["interrupted"]
+    assert serving.statuses() == ["succeeded"] and ws.server.prompts == ["one", "two 1", "two 1"]
+
+
+def test_a_triggers_run_that_went_on_in_the_web_app_is_interrupted_and_resumed(ws, serving):
+    daily(serving, approval(), llm("it", "${ask.content}"))
+    (run,) = serving.at("2027-03-01 08:00").once()
+    ws.server.script(Stall())
+    with Web(ws.project) as web:
+        body = {"run_id": run.run_id, "node": "ask", "key": ws.project.approvals()[0].key}
+        assert web.client().post("/api/approvals/approve", json=body).is_success
+        ws.server.wait_for(1)
+    assert ws.project.show().status == "interrupted"
+    assert serving.statuses() == ["succeeded"] and serving.slots() == ["fired"]
 
 
 def test_a_run_whose_process_was_killed_is_resumed(ws, serving):
