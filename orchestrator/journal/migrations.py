@@ -42,18 +42,19 @@ MIGRATIONS: tuple[tuple[str, tuple[str, ...]], ...] = (
                 number INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT NOT NULL, workflow TEXT NOT NULL,
                 kind TEXT NOT NULL, trigger TEXT NOT NULL, key TEXT NOT NULL, time REAL NOT NULL,
                 overlap TEXT NOT NULL, state TEXT NOT NULL, about TEXT, reason TEXT, run TEXT,
-                crashes INTEGER NOT NULL DEFAULT 0, progress INTEGER NOT NULL DEFAULT 0, paused REAL, inputs TEXT,
-                UNIQUE (file, trigger, key)
+                crashes INTEGER NOT NULL DEFAULT 0, progress INTEGER NOT NULL DEFAULT 0, paused REAL, causes TEXT,
+                inputs TEXT, UNIQUE (file, trigger, key)
             )""",
             "CREATE INDEX open_slots ON slots (number) WHERE state IN ('queued', 'started')",
             "CREATE INDEX slots_of_run ON slots (run)",
+            "CREATE INDEX rollbacks ON events (time) WHERE kind = 'rollback_finished'",
             # How far each trigger has got, which is what keeps a slot from firing again once its row is pruned.
             """CREATE TABLE cursors (
                 file TEXT NOT NULL, trigger TEXT NOT NULL, time REAL, PRIMARY KEY (file, trigger)
             ) WITHOUT ROWID""",
             """CREATE TABLE watched (
                 file TEXT NOT NULL, trigger TEXT NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL,
-                digest TEXT NOT NULL, echoes INTEGER NOT NULL, PRIMARY KEY (file, trigger, path)
+                digest TEXT NOT NULL, PRIMARY KEY (file, trigger, path)
             ) WITHOUT ROWID""",
             # The sources of each workflow with triggers, as they last were without a mistake.
             "CREATE TABLE last_good (file TEXT PRIMARY KEY, sources TEXT NOT NULL)",

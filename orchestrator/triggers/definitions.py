@@ -17,6 +17,7 @@ from ..values import digest, dumps
 from ..workflow.catalog import Catalog, workflow_files
 from ..workflow.inputs import Input
 from ..workflow.triggers import KINDS, Declared
+from .renames import follow_renames
 
 # Checking a workflow is slow, and a broken one cannot be asked.
 _HAS_TRIGGERS = re.compile(r"""\btriggers?["']?[ \t]*[:：]""")
@@ -74,6 +75,8 @@ def enforce(store: Store, definitions: Mapping[str, Definition], now: float, *, 
     """Record them as those in force. A new cron counts from now, so an edit fires nothing."""
     armed = {(one.origin.file, one.origin.trigger): one for each in definitions.values() for one in each.triggers}
     with store.transaction():
+        texts = {file: one.sources.get(file, "") for file, one in definitions.items()}
+        follow_renames(store, [one.origin for one in armed.values()], texts)
         known = set(store.query("SELECT file, trigger FROM cursors"))
         for gone in known - armed.keys():
             for table in ("cursors", "watched"):

@@ -5,7 +5,7 @@ from math import inf
 
 from ..collector import rare_collections
 from ..errors import StoreError
-from ..journal import runs, slots
+from ..journal import slots
 from ..journal.ownership import Ownership, claim
 from ..journal.slots import Slot
 from ..journal.store import Store
@@ -14,7 +14,7 @@ from . import notices, queue, recovery
 from .firing import CannotGoOn, Firing
 from .inputs import WrongInputs
 from .shared import Shared, described
-from .words import REMOVED
+from .words import LOOP, REMOVED
 
 AT_ONCE = 16  # runs of one server
 _RETRY = 60  # seconds until a workflow that could not start is tried again
@@ -58,7 +58,8 @@ class Dispatcher:
     def _may_start(self, slot: Slot, busy: set[str]) -> bool:
         since = abs(self._shared.clock() - self.held.get(slot.file, -inf))
         is_held = slot.file in self.held and (since < _RETRY or self.results is not None)
-        return not is_held and (slot.overlap == "allow" or slot.workflow not in busy)
+        is_early = slot.reason == LOOP and self._shared.clock() < slot.time
+        return not is_held and not is_early and (slot.overlap == "allow" or slot.workflow not in busy)
 
     @rare_collections
     def _carry_out(self, slot: Slot, ownership: Ownership) -> None:
@@ -86,12 +87,11 @@ class Dispatcher:
 
         with shared.environment() as environment:
             firing = Firing(environment, shared.how, slot, began)
-            with shared.interruptible(firing):
-                return firing.fire(store, definition.sources if definition else {})
+            return firing.fire(store, definition.sources if definition else {})
 
     def _ended(self, store: Store, slot: Slot, result: RunResult | None) -> None:
         if result and result.status == "interrupted" and self._shared.stopping.is_set():
-            slots.update(store, slot, state="queued", paused=runs.owned(store, result.run_id).updated)
+            recovery.pause(store, result.run_id)
         else:
             slots.update(store, slot, state="ended", reason=None)
         if result:

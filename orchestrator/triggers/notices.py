@@ -5,6 +5,7 @@ A notice's topic is a run's id, or else holds a slash.
 
 import time
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from urllib.parse import quote
 
 from ..errors import InvalidProject
@@ -16,7 +17,7 @@ from ..journal.slots import Slot
 from ..journal.store import Store
 from ..results import RunResult, run_result
 from ..values import Json, digest, dumps, preview
-from . import recovery
+from . import loops, recovery
 from .definitions import Definition
 from .shared import Shared
 
@@ -59,6 +60,17 @@ def cannot_start(store: Store, shared: Shared, slot: Slot, reason: str, what: st
     )
     if is_new or slot.reason != reason:
         shared.report(f"{slot.workflow}: {what}: {reason}")
+
+
+def put_off(store: Store, shared: Shared, slot: Slot, pause: float) -> None:
+    text = (
+        f"{slot.about} waits until {datetime.fromtimestamp(slot.time + pause):%Y-%m-%d %H:%M}: each of the last runs "
+        "seems to have written the file that fired the next. If so, write outside the watched files."
+    )
+    shared.report(f"{slot.workflow}: {text}")
+    if loops.is_likely(pause):
+        message = f"{slot.workflow} keeps firing itself", text, f"/workflows/{quote(slot.workflow)}"
+        _post(store, shared, f"loop/{slot.file}", ["loop"], *message, event="failed", workflow=slot.workflow)
 
 
 def given_up(store: Store, shared: Shared, slot: Slot, reason: str) -> None:

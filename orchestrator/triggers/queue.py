@@ -3,14 +3,15 @@
 from ..journal import runs, slots
 from ..journal.slots import Origin
 from ..journal.store import Store
-from .words import OVERLAP
+from .words import LOOP, OVERLAP
 
 LENGTH = 1_000  # of one trigger's queue
 
 
 def room(store: Store, origin: Origin) -> int:
+    """What a loop has left waiting keeps nobody's file out."""
     sql = f"SELECT count(*) FROM slots INDEXED BY open_slots WHERE {slots.OPEN} AND file = ? AND trigger = ?"
-    return LENGTH - int(store.query(sql, [origin.file, origin.trigger])[0][0])
+    return LENGTH - int(store.query(f"{sql} AND reason IS NOT ?", [origin.file, origin.trigger, LOOP])[0][0])
 
 
 def overlap(store: Store, origin: Origin) -> str | None:

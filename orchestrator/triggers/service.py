@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -19,6 +20,7 @@ from ..models.embedded.server import Servers
 from ..plugins.permissions import Permissions
 from ..results import RunResult
 from ..secrets import Secrets
+from ..stop import Stop
 from ..values import Json
 from . import cron, definitions, messenger, notices, recovery, settings, webhook
 from .dispatch import Dispatcher, cause
@@ -58,6 +60,8 @@ class Service:
         self._dispatcher, self._edits = Dispatcher(self._shared), Edits(project.root)
         self._watches: dict[slots.Origin, Watch] = {}
         self._threads: list[threading.Thread] = []
+        self._attended: set[threading.Thread] = set()
+        self._stop = Stop()
         self._is_loaded = False
 
     @property
@@ -83,11 +87,10 @@ class Service:
         shared, deadline = self._shared, time.monotonic() + _PATIENCE
         shared.stopping.set()
         shared.wake.set()
+        self._stop.set()
         while time.monotonic() < deadline and (
-            any(one.is_alive() for one in self._threads) or self._dispatcher.threads
+            any(one.is_alive() for one in self._threads) or self._dispatcher.threads or self._attended
         ):
-            for launcher in list(shared.launchers):
-                launcher.interrupt()
             time.sleep(0.02)
         if servers := self._project.servers:
             self._project.servers = None
@@ -116,6 +119,18 @@ class Service:
             self._dispatcher.results = None
         return results
 
+    def attend(self, action: "Callable[[How], RunResult]", how: "How") -> RunResult:
+        """Carry out a person's run like a trigger's: a stop interrupts it, and the next start resumes it."""
+        self._attended.add(thread := threading.current_thread())
+        try:
+            result = action({**how, "stop": self._stop})
+            if result.status == "interrupted" and self._stop.is_set:
+                with Store(self._shared.root) as store:
+                    recovery.pause(store, result.run_id)
+            return result
+        finally:
+            self._attended.discard(thread)
+
     def hook(self, name: str, body: bytes, headers: Mapping[str, str]) -> dict[str, Json]:
         """Check a delivery and queue it. The names of `headers` are in lower case. Raises Refused."""
         shared = self._shared
@@ -135,6 +150,8 @@ class Service:
     def _begin(self, store: Store) -> None:
         shared = self._shared
         shared.stopping.clear()
+        self._stop = Stop()
+        shared.how = replace(shared.how, stop=self._stop)
         with _turn(store):
             self._load(store)
             recovery.adopt(store)
@@ -201,7 +218,10 @@ class Service:
     def _queue_files(self, store: Store, now: float) -> None:
         for origin, watch in self._watches.items():
             with self._shared.surviving(f"{origin.workflow}: {origin.trigger}"):
-                self._report_skipped(watch.queue_due(store, self._shared.permissions, now))
+                added = watch.queue_due(store, self._shared.permissions, now)
+                self._report_skipped([slot for slot, _ in added if slot.state == "skipped"])
+                if added and added[-1][1]:
+                    notices.put_off(store, self._shared, *added[-1])
 
     def _report_skipped(self, skipped: list[Slot]) -> None:
         for reason, count in Counter(slot.reason for slot in skipped).items():

@@ -4,9 +4,11 @@ Looking, unlike the system's notifications, also works on network shares and in 
 """
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import file_digest
+from math import inf
 from pathlib import Path
 
 from wcmatch import glob
@@ -18,21 +20,20 @@ from ..journal.slots import Slot
 from ..journal.store import Store
 from ..plugins.permissions import Permissions
 from ..sources import project_path
-from . import queue
+from . import loops, queue
 from .definitions import Armed
 from .own_writes import OwnWrites
 from .words import LOOP
 
 _FLAGS = glob.GLOBSTAR | glob.IGNORECASE | glob.BRACE | glob.NODIR
 _UNFINISHED = ("~", ".tmp", ".part", ".crdownload", ".swp")  # of editors and downloads
-_MOST_ECHOES = 5
+_GONE = ""  # as a stamp
 
 
 @dataclass(frozen=True)
 class _Seen:
     stamp: str
     digest: str = ""
-    echoes: int = 0  # how many times in a row it has changed while the workflow's code was running
 
 
 class Watch:
@@ -41,35 +42,48 @@ class Watch:
         self.unsettled: dict[str, tuple[str, float]] = {}  # each file's stamp, and since when it has had it
         self._owner = armed.origin.file, armed.origin.trigger
 
-    def queue_due(self, store: Store, permissions: Permissions, now: float) -> list[Slot]:
-        """Record a slot for what has settled. Returns those that were skipped. Raises NodeError if it may not look."""
+    def queue_due(self, store: Store, permissions: Permissions, now: float) -> list[tuple[Slot, float]]:
+        """Record a slot for what has settled. Returns each with its pause. Raises NodeError if it may not look."""
         if not (cursor := slots.cursor(store, self.armed.origin)):
             return []
-        rows = store.query(
-            "SELECT path, stamp, digest, echoes FROM watched WHERE file = ? AND trigger = ?", self._owner
-        )
+        rows = store.query("SELECT path, stamp, digest FROM watched WHERE file = ? AND trigger = ?", self._owner)
         seen, stamps = {path: _Seen(*rest) for path, *rest in rows}, self._list(permissions)
         if cursor[0] is None:
-            there = {} if self.armed.declared.options.existing else stamps or {}
-            seen = {path: _Seen(stamp, _digest(permissions, path, stamp) or "") for path, stamp in there.items()}
+            if not self.armed.declared.options.existing:
+                there = (stamps or {}).items()
+                seen = {path: _Seen(stamp, _digest(permissions, path, stamp) or "") for path, stamp in there}
             with store.transaction():
                 self._save(store, seen)
                 slots.advance(store, self.armed.origin, now)
         if stamps is None:  # a share that is away for a while must not come back as all new
             return []
-        for path in seen.keys() - stamps.keys():
-            store.query("DELETE FROM watched WHERE file = ? AND trigger = ? AND path = ?", [*self._owner, path])
-        settled = self._settled(
-            {path: one for path, one in stamps.items() if seen.get(path, _Seen("")).stamp != one}, now
-        )
+        differing = {path: one for path, one in stamps.items() if seen.get(path, _Seen("")).stamp != one}
+        # A deletion has to settle too: an editor or a sync tool takes a file away for a moment as it saves.
+        settled = self._settled(dict.fromkeys(seen.keys() - stamps.keys(), _GONE) | differing, now)
+        if gone := set(settled) - stamps.keys():
+            self._forget(store, gone)
+        settled = [path for path in settled if path in stamps]
         if settled and self.armed.declared.into:  # the rest stay where they are until there is room
             settled = settled[: max(0, queue.room(store, self.armed.origin))]
         changed = {
-            path: replace(seen.get(path, _Seen("")), stamp=stamps[path], digest=digest)
+            path: _Seen(stamps[path], digest)
             for path in settled
             if (digest := _digest(permissions, path, stamps[path]))
         }
-        return self._queue(store, seen, changed, now) if changed else []
+        if not changed:
+            return []
+        times = {path: _touched(permissions.root / path) for path in changed}
+        own = OwnWrites(store, self.armed.origin.workflow, times.values())
+        due = {
+            path: own.causes(path, one.digest, times[path])
+            for path, one in changed.items()
+            if one.digest != seen.get(path, _Seen("")).digest
+            and not own.include(path, one.digest)
+            and not own.restored(path, times[path], is_known=path in seen)
+        }
+        with store.transaction():
+            self._save(store, changed)
+            return list(self._queue(store, due, now))
 
     def _settled(self, changed: dict[str, str], now: float) -> list[str]:
         before = {path: entry for path, entry in self.unsettled.items() if entry[0] == changed.get(path)}
@@ -77,30 +91,35 @@ class Watch:
         settle = self.armed.declared.options.settle
         return sorted(path for path, (_, since) in before.items() if not since <= now < since + settle)
 
-    def _queue(self, store: Store, seen: dict[str, _Seen], changed: dict[str, _Seen], now: float) -> list[Slot]:
-        origin, into, added = self.armed.origin, self.armed.declared.into, []
-        own = OwnWrites(store, origin.workflow, [_modified(one.stamp) for one in changed.values()])
-        with store.transaction():
-            overlap = queue.overlap(store, origin)
-            # Without an input for the path, one run that has yet to start will do for all the files.
-            waiting = {into and slot.about for slot in slots.of(store, origin, "state = 'queued' AND run IS NULL")}
-            for path, one in changed.items():
-                is_same = one.digest == seen.get(path, _Seen("")).digest
-                if is_same or (into and path) in waiting or (path, one.digest) in own.recorded:
-                    continue
-                changed[path] = replace(one, echoes=one.echoes + 1 if own.may_have(_modified(one.stamp)) else 0)
-                skip = LOOP if changed[path].echoes >= _MOST_ECHOES else overlap
+    def _queue(self, store: Store, due: dict[str, list[str]], now: float) -> Iterator[tuple[Slot, float]]:
+        """Call it in a transaction. `due` has the causes of each file."""
+        origin, into = self.armed.origin, self.armed.declared.into
+        rounds = {path: causes.count(origin.workflow) for path, causes in due.items()}
+        overlap = queue.overlap(store, origin)
+        loops.withdraw(store, origin, due)
+        if 0 in rounds.values():
+            loops.release(store, origin, now)
+        # Without an input for the path, one run that has yet to start will do for all the files.
+        queued = slots.of(store, origin, "state = 'queued' AND run IS NULL AND reason IS NOT ?", [LOOP])
+        waiting = {into and slot.about for slot in queued}
+        for path in sorted(due, key=rounds.__getitem__):
+            if (into and path) not in waiting:
+                waiting.add(into and path)
                 inputs = self.armed.declared.options.inputs | ({into: path} if into else {})
-                added.append(slots.add(store, origin, os.urandom(8).hex(), now, path, inputs, skip))
-                if skip != LOOP:
-                    waiting.add(into and path)
-            self._save(store, changed)
-        return [slot for slot in added if slot.state == "skipped"]
+                slot = slots.add(store, origin, os.urandom(8).hex(), now, path, inputs, overlap)
+                yield slot, 0 if overlap else loops.mark(store, slot, due[path])
 
     def _save(self, store: Store, files: dict[str, _Seen]) -> None:
         for path, one in files.items():
-            row = [*self._owner, path, one.stamp, one.digest, one.echoes]
-            store.query("INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?, ?, ?)", row)
+            row = [*self._owner, path, one.stamp, one.digest]
+            store.query("INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?, ?)", row)
+
+    def _forget(self, store: Store, paths: set[str]) -> None:
+        with store.transaction():
+            for path in paths:
+                store.query("DELETE FROM watched WHERE file = ? AND trigger = ? AND path = ?", [*self._owner, path])
+            if self.armed.declared.into:  # or else the slot stands for other files too
+                loops.withdraw(store, self.armed.origin, paths)
 
     def _list(self, permissions: Permissions) -> dict[str, str] | None:
         """Each file's stamp, or None without the folder. An empty file is yet to be written."""
@@ -129,8 +148,12 @@ def split(setting: str, permissions: Permissions) -> tuple[Path, str]:
     return (real, "*") if not parts[-1] or os.path.isdir(real) else (real.parent, glob.escape(real.name))
 
 
-def _modified(stamp: str) -> float:
-    return int(stamp.split()[1]) / 1e9
+def _touched(file: Path) -> float:
+    """A file that is moved or unpacked keeps the time of its content, so the time of its entry counts too."""
+    with suppress(OSError):
+        stat = file.stat()
+        return max(stat.st_mtime, stat.st_ctime)
+    return inf
 
 
 def _digest(permissions: Permissions, path: str, stamp: str) -> str | None:

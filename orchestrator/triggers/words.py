@@ -18,14 +18,14 @@ _OF_PLUGIN = 'When the plugin\'s trigger "{}" fires', "当插件触发器“{}�
 MISSED = "no server was running"
 OVERLAP = "an earlier run had not ended"
 FULL = "its queue was full"
-LOOP = "each of the last runs changed this file again"
+LOOP = "it is put off, since each of the last runs seems to have written the file that fired the next"
 REMOVED = "its trigger was removed"
 CRASHES = "its process died three times at the same point"
 _REASONS = {
     MISSED: "当时没有服务在运行",
     OVERLAP: "上一次运行尚未结束",
     FULL: "队列已满",
-    LOOP: "最近几次运行都再次修改了这个文件",
+    LOOP: "已推迟：最近几次运行似乎都写入了触发下一次运行的文件",
     REMOVED: "触发器已被删除",
     CRASHES: "进程连续三次在同一处退出",
 }

@@ -78,3 +78,22 @@ def test_a_skills_edit_applies_and_a_broken_skill_leaves_the_last_good_one(ws, s
         assert serving.at(f"2027-03-0{day} 08:00").statuses() == ["succeeded"]
     assert ["Be warm." in chat.json["messages"][0]["content"] for chat in ws.server.chats] == [True, True]
     assert "tone" in serving.schedule()[0].broken
+
+
+def test_a_renamed_workflow_keeps_its_history_and_misses_nothing(ws, serving):
+    ws.workflow(llm("it", "hi"), triggers=[DAILY, {"watch": "inbox/", "settle": "1ms"}])
+    serving.once()
+    serving.at("2027-03-01 08:00").once()
+    ws.edit(FLOW, "id: flow", "id: news")
+    (ws.root / FLOW).rename(ws.root / "workflows/news.yaml")
+    assert serving.once() == [] and serving.slots() == ["fired"]
+    (ws.root / "workflows/news.yaml").rename(ws.root / "workflows/daily.yaml")
+    ws.write("inbox/a.md", "came meanwhile")
+    assert serving.at("2027-03-02 09:00").statuses() == ["succeeded"] * 2
+
+
+def test_another_workflow_with_the_same_cron_inherits_nothing(ws, serving):
+    daily(serving)
+    (ws.root / FLOW).unlink()
+    ws.workflow(*[llm(f"part{n}", f"Write part {n} of the report.") for n in range(4)], name="other", triggers=[DAILY])
+    assert serving.at("2027-03-01 09:00").once() == []

@@ -4,6 +4,8 @@ from orchestrator import InvalidProject
 from tests.nodes.agent.scripting import call, run, tool
 from tests.scripted_server import Raw, Reset
 from tests.triggers.serving import URL, approval, daily
+from tests.triggers.test_loops import NEW_FILE, STEPS, runs_until_quiet
+from tests.triggers.test_watch import watching
 from tests.workspace import eventually, llm, node
 
 
@@ -87,6 +89,15 @@ def test_a_broken_edit_is_told_once_and_again_if_it_comes_back(ws, serving):
         serving.once()
     assert [message["subject"] for message in told(ws)] == ["flow has a mistake"] * 2
     assert "workflows/flow.yaml:" in told(ws)[0]["text"]
+
+
+def test_a_loop_is_told_once_and_only_when_it_has_outlasted_a_pause(ws, serving):
+    ws.write("steps.py", STEPS)
+    watching(serving, NEW_FILE)
+    ws.write("inbox/a.md", "x")
+    for seconds, messages in ((0, 0), (70, 1), (700, 1)):
+        assert runs_until_quiet(serving, after=seconds) and len(told(ws)) == messages
+    assert "keeps firing itself" in str(told(ws))
 
 
 def test_a_link_never_holds_a_token(ws):

@@ -4,7 +4,7 @@ import pytest
 
 from orchestrator.triggers.watch import Watch
 from tests.triggers.serving import ended
-from tests.workspace import eventually, llm, node, python
+from tests.workspace import eventually, llm, node
 
 READ = node("note", "read_file", {"path": "${input.file}"}), llm("it", "${input.file}: ${note.text}")
 
@@ -14,9 +14,15 @@ def watching(serving, *nodes, watch="inbox/*.md", **options):
     return serving.once()
 
 
-def test_a_file_that_is_written_slowly_makes_one_run_with_all_of_it(ws, serving, monkeypatch):
-    looks, look = [], Watch.queue_due
-    monkeypatch.setattr(Watch, "queue_due", lambda *given: (look(*given), looks.append(given[-1]))[0])
+@pytest.fixture
+def looks(monkeypatch):
+    """The times at which a watch has looked."""
+    times, look = [], Watch.queue_due
+    monkeypatch.setattr(Watch, "queue_due", lambda *given: (look(*given), times.append(given[-1]))[0])
+    return times
+
+
+def test_a_file_that_is_written_slowly_makes_one_run_with_all_of_it(ws, serving, looks):
     watching(serving, settle=3)
     with serving.service(), ws.write("inbox/a.md", "").open("a") as file:
         for number in range(3):
@@ -91,12 +97,36 @@ def test_the_workflows_own_writes_fire_nothing_but_a_persons_edit_of_them_does(w
     assert len(serving.once()) == 1
 
 
-def test_code_that_keeps_rewriting_the_watched_file_is_stopped(ws, serving):
-    ws.write("steps.py", "def grow(path):\n    with open(path, 'a') as file:\n        file.write('x')")
-    watching(serving, python("it", "grow", {"path": str(ws.root / "inbox/a.md")}))
-    ws.write("inbox/a.md", "x")
-    assert [len(serving.once()) for _ in range(7)] == [1, 1, 1, 1, 1, 0, 0]
-    assert serving.slots()[-1] == "each of the last runs changed this file again"
+def test_a_rollback_fires_nothing_but_an_edit_after_it_does(ws, serving):
+    ws.workflow(*READ, name="reader", triggers=[{"watch": "inbox/*.md", "settle": "1ms"}])
+    watching(serving, node("save", "write_file", {"path": "${input.file}", "content": "tidy"}))
+    ws.write("inbox/a.md", "mine")
+    serving.once()
+    serving.once()
+    assert ws.project.rollback("flow")["applied"] and ws.read("inbox/a.md") == "mine"
+    assert serving.once() == []
+    ws.write("inbox/a.md", "edited")
+    assert len(serving.once()) == 2
+
+
+def test_a_file_that_is_gone_for_a_moment_as_it_is_saved_unchanged_fires_nothing(ws, serving, looks):
+    file = ws.write("inbox/a.md", "same")
+    watching(serving, settle=3)
+    with serving.service():
+        for step in (file.unlink, lambda: file.write_text("same"), lambda: None, lambda: None):
+            step()
+            for seconds in (0.5, 1):
+                serving.now += seconds
+                eventually(lambda: serving.now in looks)
+    assert serving.slots() == []
+
+
+def test_a_new_pattern_does_not_fire_the_existing_files_again(ws, serving):
+    ws.write("inbox/a.md", "done")
+    ws.write("inbox/b.txt", "left")
+    watching(serving, existing=True)
+    watching(serving, watch="inbox/*", existing=True)
+    assert ws.server.prompts == ["inbox/a.md: done", "inbox/b.txt: left"]
 
 
 def test_a_watch_sees_only_what_the_project_may_read(ws, serving):
