@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
@@ -15,13 +16,14 @@ from ..environment import Environment
 from ..errors import NodeError, UsageError
 from ..secrets import Secrets, mask
 from ..validation import explain_all
-from ..values import Json, dumps, plain
+from ..values import Json, digest, dumps, plain
 from ..workflow.catalog import SUFFIXES
 from .recording import FORMAT, Portable, Recording
 from .replay import play, read_run
 
 _HEADING = "# A recorded run, for `orchestrator test`. Edit only `assert`; `orchestrator export` writes the rest.\n"
 _ASSERT = re.compile("^assert *:", re.MULTILINE)
+_LONG_TEXT = 1000  # characters
 _OTHER_BREAKS = re.compile("[\r\x85\u2028\u2029]")
 
 
@@ -116,10 +118,17 @@ def _parsed(content: str, file: Path) -> Recording:
 
 
 class _Dumper(yaml.SafeDumper):
-    """A line of a prompt is a line of the file, and so of a diff."""
+    """A line of a prompt is a line of the file, and so of a diff. A long text is written once, and then named."""
 
     def ignore_aliases(self, data: object) -> bool:
-        return True
+        return not (isinstance(data, str) and len(data) > _LONG_TEXT)
+
+    def represent_data(self, data: object) -> yaml.Node:
+        return super().represent_data(sys.intern(data) if isinstance(data, str) else data)
+
+    def generate_anchor(self, node: yaml.Node) -> str:
+        """By its content, so that a new text does not rename the others."""
+        return f"text-{digest(node.value)[:12]}"
 
     def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
         return super().represent_scalar(

@@ -137,6 +137,17 @@ def test_an_edit_of_a_skill_is_named_at_the_node_that_it_reaches(ws):
     assert report.endswith("skills/write-review/tasks/draft.md:1")
 
 
+def test_a_long_text_that_passes_many_nodes_is_written_once_beside_its_prompt(ws):
+    ws.write("note.txt", "A line of the note.\n" * 100 + "The last line.\n")
+    ws.server.respond = lambda request: "Fine."
+    reading = [node(name, "read_file", {"path": "note.txt"}) for name in ("one", "two", "three")]
+    ws.workflow(*reading, llm("sum", "Sum up: ${one.text}"))
+    ws.run()
+    assert ws.cli("export").code == 0
+    assert ws.read(FILE).count("The last line.") == 2
+    assert clone(ws).cli("test").code == 0
+
+
 def test_every_starter_has_a_recording_of_a_real_model_that_passes_and_fails_on_a_one_word_edit(ws):
     create(ws.root)
     (ws.root / "orchestrator.yaml").unlink()
