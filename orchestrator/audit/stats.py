@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import accumulate
 from math import isnan, nan
 from pathlib import Path
 
@@ -86,6 +87,7 @@ class _RunTally:
         self._user, self._quarter = "", 0
         self._models: Json = {}
         self._holders: set[str] = set()  # of parts that have events of their own
+        self._called: set[str] = set()  # the parts that a node's code or an agent called, which count for that node
 
     def read(self, store: Store, run: RunRow) -> Json:
         clock, is_try = 0.0, run.line == TRY
@@ -102,7 +104,14 @@ class _RunTally:
             elif kind.startswith("effect_") and "usage" in (effect := json.loads(text)):
                 paid = effect["usage"] | {"cost": _cost(effect["usage"])}
                 self._add(path, self._model(effect), **paid, model_seconds=effect.get("seconds", 0))
-        return [[*key, amounts] for key, amounts in self._cells.items()]
+        return [self._cell(node, key, amounts) for (node, *key), amounts in self._cells.items()]
+
+    def _cell(self, node: str | None, key: list[Json], amounts: list[float]) -> Json:
+        for path in accumulate(node.split("/"), "{}/{}".format) if node else ():
+            if path in self._called:
+                amounts[_POSITION["seconds"]] = 0  # they are among its caller's
+                return [parent(path), *key, amounts]
+        return [node, *key, amounts]
 
     def _node(self, path: str, text: str) -> None:
         if not path.isidentifier():
@@ -112,6 +121,8 @@ class _RunTally:
         if not (is_timed or may_save):
             return
         snapshot: Snapshot = json.loads(text)
+        if "call" in snapshot:
+            self._called.add(node_of(path))
         if is_timed:
             self._add(path, None, seconds=snapshot.get("seconds", 0) if snapshot.get("origin") == "executed" else 0)
         if (origin := snapshot.get("origin")) in ("cached", "reused") and path not in self._holders:
@@ -122,6 +133,8 @@ class _RunTally:
                 self._add(inner, self._model(effect), **{f"{origin}_{name}": one for name, one in saved.items()})
 
     def _calls(self, path: str, snapshot: Snapshot) -> Iterator[tuple[str, Effect]]:
+        if "call" in snapshot:
+            self._called.add(node_of(path))
         if "usage" in snapshot:
             yield from ((path, effect) for effect in snapshot.get("effects", ()) if "usage" in effect)
             for step, part in self._values.unshelve(snapshot.get("parts", {})).items():

@@ -28,6 +28,17 @@ def test_each_call_counts_once_as_paid_cached_or_reused(ws):
     assert by_node == [("each", 2, 40, 2, 40, 4, 60), ("last", 3, 60, 0, 0, 1, 15)]
 
 
+def test_the_calls_that_a_node_makes_through_others_count_for_that_node(ws):
+    ws.server.respond = lambda request: "Short."
+    texts = [f"Note {number}. " * 60 for number in range(4)]
+    ws.workflow(node("short", "condense", {"text": texts, "tokens": 100, "prompt_tokens": 150}))
+    result = ws.run()
+    ws.project.rerun()
+    [row] = ws.project.stats(by=["node"])
+    assert (row["node"], row["model_calls"], row["reused_calls"]) == ("short", 4, 4)
+    assert row["seconds"] == round(result.nodes["short"]["seconds"], 3)
+
+
 def test_an_unknown_price_stays_unknown_and_spoils_only_its_own_rows(ws):
     ws.configure(model={"price": PRICE}, models={"other": {"base_url": ws.server.base_url, "model": "unlisted"}})
     ws.workflow(llm("a", "a"), node("b", "llm", {"prompt": "b", "model": "other"}))
