@@ -258,7 +258,7 @@ def _extras() -> Results:
         if (extra := re.search(r"extra == .([\w-]+)", line)) and extra[1] not in ("dev", "all"):
             lacking[extra[1]] |= not any(metadata.distributions(name=Requirement(line).name))
     for name in filter(lacking.__getitem__, lacking):
-        yield "warning", missing_extra(_FEATURES.get(name, name), name)
+        yield "skipped", missing_extra(_FEATURES.get(name, name), name)
     yield "ok", f"installed: {', '.join(name for name, lacks in lacking.items() if not lacks) or 'none'}"
 
 

@@ -1,6 +1,6 @@
 # This file marks the top of the project. With no models named here, a small embedded one is used.
 #
-# For a stronger model, take the "# " off one of these blocks. Keys go in .env, as DEEPSEEK_API_KEY=...
+# For another model, take the "# " off one of these blocks. Keys go in .env, as DEEPSEEK_API_KEY=...
 
 # models:
 #   default:
@@ -12,6 +12,11 @@
 #   default:                                  # Ollama; vLLM, LM Studio and llama-server differ only in the port
 #     base_url: http://127.0.0.1:11434/v1
 #     model: qwen3:14b
+
+# models:
+#   default:                                  # a quicker first try: a 724 MB download, and more mistakes
+#     provider: embedded
+#     model: HuggingFaceTB/SmolLM2-360M-Instruct
 
 # Workflows may read and write this folder and reach public web addresses. Anything more is listed here.
 

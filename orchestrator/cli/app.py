@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import signal
 import sys
 import traceback
@@ -133,7 +134,8 @@ def command(function: Callable[..., int | None]) -> click.Command:
 
     parameters = [*getattr(function, "__click_params__", ())]
     invoke.__dict__["__click_params__"] = []
-    made = click.command()(_common(invoke))
+    summary = re.split(r"(?<=\.)\s", function.__doc__ or "")[0]  # click would cut it to one line
+    made = click.command(short_help=summary)(_common(invoke))
     made.params[:0] = reversed(parameters)
     return made
 

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _LIVE_AFTER = 0.3  # a run that is over by then needs no live view, nor the time to load one
 _LINE_EVERY = 5.0
 _ROWS = 12
+_PACE_AFTER = 3  # items
+_FAILURES_TOLD = 3  # of one node, as they happen
 _WAITING = "waiting for an answer"
 
 
@@ -33,6 +35,16 @@ class _Active:
     detail: str = ""
     speaker: str = ""  # the part whose streamed text is shown
     told: float = field(default_factory=time.monotonic)
+    failed: int = 0
+    worked: int = 0  # the items that were executed since it started: reused and cached ones take no time
+
+    def count(self) -> str:
+        """How far its items are, and for a long wait how long is left, at the pace so far."""
+        assert self.total
+        elapsed = time.monotonic() - self.since
+        left = elapsed / self.worked * (self.total - self.done) if self.worked >= _PACE_AFTER else 0
+        failed, rest = f", {self.failed:,} failed", f", about {duration(left)} left"
+        return f"{self.done:,}/{self.total:,}{failed * bool(self.failed)}{rest * (left > 90 and elapsed > 20)}"
 
 
 class Progress(Observer):
@@ -62,7 +74,7 @@ class Progress(Observer):
             word = data.get("origin", "executed") if data["status"] == "succeeded" else data["status"]
             self._line(f"[{self._finished}/{self._nodes}] {top}: {word}")
         elif kind == "node_finished" and active:
-            self._part_finished(top, active, node)
+            self._part_finished(top, active, node, data)
         elif kind == "node_retrying" and active:
             active.speaker = ""
             active.detail = f"trying again in {duration(data['seconds'])}: {preview(data['error'], 200)}"
@@ -124,14 +136,22 @@ class Progress(Observer):
             asking[2].set()
             self._out.note(f"\n{node} was answered elsewhere, and the run goes on. Press Enter to follow it.")
 
-    def _part_finished(self, top: str, active: _Active, node: str) -> None:
+    def _part_finished(self, top: str, active: _Active, node: str, end: Mapping[str, Json]) -> None:
         if active.speaker == node:
             active.speaker = ""
         if active.total and node.index("]") == len(node) - 1:
             active.done += 1
+            active.worked += end.get("origin") == "executed"
+            active.failed += end["status"] == "failed"
+            if (
+                end["status"] == "failed"
+                and active.failed <= _FAILURES_TOLD
+                and time.monotonic() - active.since > _LINE_EVERY
+            ):
+                self._out.note(f"{node} failed: {preview(end['error'], 300)}")
             if time.monotonic() - active.told > _LINE_EVERY:
                 active.told = time.monotonic()
-                self._line(f"{top}: {active.done:,} of {counted(active.total, 'item')}")
+                self._line(f"{top}: {active.count()}")
 
     def _line(self, text: str) -> None:
         if not self._is_live:
@@ -163,7 +183,7 @@ class Progress(Observer):
         active = list(self._active.items())
         for name, node in active[:_ROWS]:
             bar = ProgressBar(total=node.total, completed=node.done, width=20)
-            count = f"{node.done:,}/{node.total:,}" if node.total else ""
+            count = node.count() if node.total else ""
             tail = " ".join(safe(node.detail).split())
             if node.speaker:  # its newest words, in about 44 cells
                 tail = tail[-44:] if tail.isascii() else tail[-22:]

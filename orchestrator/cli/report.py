@@ -13,6 +13,7 @@ from .output import counted, duration, indented, money, spending, table, to_json
 
 # Beyond this many nodes, those with nothing to say are counted and not listed.
 _LISTED = 60
+_ENTRIES = 20  # of a list, in `show`
 _QUIET = ("", "unchanged", "not part of this rerun")
 
 
@@ -43,7 +44,7 @@ def node_table(nodes: Mapping[str, NodeSummary], *, whole: bool) -> list[str]:
     rows: list[list[str]] = []
     is_long = len(nodes) > _LISTED and not whole
     for (word, is_quiet), group in groupby(
-        nodes.items(), lambda entry: (outcome(entry[1]), _is_quiet(entry[1], is_long))
+        nodes.items(), lambda entry: (outcome(entry[1]), _is_quiet(*entry, is_long))
     ):
         entries = list(group)
         if is_quiet:
@@ -93,7 +94,10 @@ def node_lines(node: NodeDetail, *, debug: bool) -> Iterator[str]:
     if node["traceback"]:
         yield from _section("Traceback", node["traceback"]) if debug else ["For its traceback, add --debug."]
     if node["parts"]:
-        yield from _section("Parts", "\n".join(node_table(node["parts"], whole=False)))
+        parts = node["parts"]
+        if len(parts) > _LISTED:  # those that ended alike share a row
+            parts = dict(sorted(parts.items(), key=lambda entry: outcome(entry[1])))
+        yield from _section("Parts", "\n".join(node_table(parts, whole=False)))
         troubled = next((path for path, part in node["parts"].items() if part["error"]), next(iter(node["parts"])))
         yield f"\nTo see one: orchestrator show {node['run_id']} {shell_word(troubled)}"
     if node["items"] is None and node["inputs"] is not None:
@@ -140,6 +144,8 @@ def _effect_lines(effect: Mapping[str, Json], seen: list[Json]) -> Iterator[str]
 
 def _fields(value: Json) -> str:
     """An object field by field, so that its texts keep their lines."""
+    if isinstance(value, list) and len(value) > _ENTRIES:
+        return f"{value_text(value[:_ENTRIES])}\n... and {len(value) - _ENTRIES:,} more. For all of them, add --json."
     if not isinstance(value, dict) or not value:
         return value_text(value)
     texts = {name: _fields(item) for name, item in value.items()}
@@ -154,10 +160,12 @@ def _section(title: str, text: str) -> Iterator[str]:
     yield indented(text.rstrip("\n"))
 
 
-def _is_quiet(node: NodeSummary, is_long: bool) -> bool:
+def _is_quiet(path: str, node: NodeSummary, is_long: bool) -> bool:
     if node["status"] == "succeeded" and node["origin"] != "executed":
         return node["origin"] == "cached" or (node["reason"] or "") in _QUIET
-    return (is_long and not node["error"] and not node["usage"]) or (node["status"] == "not_run" and not node["reason"])
+    return (is_long and not node["error"] and not (node["usage"] and path.isidentifier())) or (
+        node["status"] == "not_run" and not node["reason"]
+    )
 
 
 def _items(node: NodeSummary) -> str:

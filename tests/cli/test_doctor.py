@@ -143,7 +143,7 @@ def test_the_embedded_model_is_not_downloaded(ws, tmp_path, monkeypatch):
 
 def test_a_missing_extra_comes_with_its_command(ws, monkeypatch):
     monkeypatch.setattr(metadata, "requires", lambda name: ['absent-package>=1; extra == "sql"'])
-    assert 'pip install "replay-orchestrator[sql]"' in said(ws, "extras", "warning", offline=True)
+    assert 'pip install "replay-orchestrator[sql]"' in said(ws, "extras", "skipped", offline=True)
 
 
 def test_a_real_server_tells_its_window(ws, llama_config):  # noqa: F811

@@ -70,3 +70,18 @@ def test_clearing_the_cache_costs_new_runs_a_call_and_reruns_none(ws):
     assert ws.cli("cache", "clear").out == "Cleared 1 result.\n"
     assert ws.project.rerun().usage["model_calls"] == 0
     assert ws.run().usage["model_calls"] == 2
+
+
+def test_a_node_of_very_many_items_is_shown_in_a_page_with_its_failures(ws):
+    ws.server.respond = lambda request: Raw(400) if request.prompt == "70" else "Fine."
+    ws.workflow(llm("each", "${item | string}", foreach="${range(200) | list}", on_error="continue"))
+    ws.run()
+    shown = ws.cli("show", "latest", "each").out
+    assert "and 194 more\n    failed    each[70]" in shown
+    assert "... and 180 more. For all of them, add --json." in shown
+
+
+def test_the_help_gives_each_commands_whole_first_sentence(ws):
+    assert "Report every mistake in one workflow or in all, without running anything." in " ".join(
+        ws.cli("--help").out.split()
+    )

@@ -1,5 +1,10 @@
 """What a run shows while it goes."""
 
+import time
+from types import SimpleNamespace
+
+from orchestrator.cli import progress
+from orchestrator.cli.output import Output
 from tests.cli.terminal import Terminal, needs_terminal
 from tests.scripted_server import Raw, Stall, event
 from tests.workspace import llm, node
@@ -15,6 +20,19 @@ def test_a_pipe_gets_plain_lines_on_stderr(ws, server):
     title, retrying, *finished = done.err.splitlines()
     assert (title, retrying.startswith("first: trying again in")) == (f"Run {done.json['run_id']} of flow", True)
     assert (finished, "\x1b" in done.text) == (["[1/2] first: executed", "[2/2] each: executed"], False)
+
+
+def test_a_long_foreach_tells_of_failures_as_they_happen_and_of_the_time_left(monkeypatch, capsys):
+    now = [0.0]
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + now[0]))
+    view = progress.Progress(Output(False, False))
+    view.event("node_started", "each", {"items": {"total": 106}, "finished": 2})
+    ends = [{"origin": "cached"}, {"status": "failed", "error": "it broke"}, {}, {}]
+    for number, end in enumerate(ends):
+        now[0] = 600.0 * number
+        view.event("node_finished", f"each[{number}]", {"status": "succeeded", "origin": "executed"} | end)
+    first, *_, last = capsys.readouterr().err.splitlines()
+    assert (first, last) == ("each[1] failed: it broke", "each: 6/106, 1 failed, about 16.7 h left")
 
 
 @needs_terminal

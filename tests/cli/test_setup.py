@@ -17,7 +17,7 @@ def test_each_block_in_the_starter_settings_is_valid_once_uncommented(ws):
     ws.cli("init", "new")
     ws.workflow(node("notes", "files"))
     blocks = re.findall(r"^# \w+:\n(?:#  .*\n)+", ws.read("new/orchestrator.yaml"), re.MULTILINE)
-    assert len(blocks) == 3
+    assert len(blocks) == 4
     for block in blocks:
         ws.write("orchestrator.yaml", re.sub("(?m)^# ", "", block))
         assert ws.project.validate() == {"workflows/flow.yaml": []}
