@@ -93,17 +93,22 @@ class Permissions:
         return real
 
     def read_many(self, paths: Iterable[str]) -> Iterator[str]:
-        """As `read` for each path, but a folder is resolved once for all the ordinary files in it."""
+        """As `read` for each path, but a folder is resolved once for all the ordinary files in it.
+
+        It can be taken further after a refusal.
+        """
         prefixes: dict[str, str | None] = {}
-        for path in paths:
+
+        def checked(path: str) -> str:
             folder, name = os.path.split(path)
             if folder not in prefixes:
                 real = self._resolve(folder)
                 prefixes[folder] = os.path.join(real, "") if self._is_readable(real) and not self._limits else None
             if (prefix := prefixes[folder]) and _ORDINARY.fullmatch(name) and not os.path.islink(prefix + name):
-                yield prefix + name
-            else:
-                yield str(self.read(path))
+                return prefix + name
+            return str(self.read(path))
+
+        return map(checked, paths)
 
     def write(self, path: str) -> Path:
         if sys.platform == "win32":

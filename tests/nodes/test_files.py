@@ -81,6 +81,18 @@ def test_a_file_name_from_another_encoding_is_named(ws):
     assert "the name of notes/\\xbb" in error_of(ws, "files", {"folder": "notes"})
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems hold names as Unicode")
+def test_such_a_name_and_a_link_that_leads_out_are_among_what_skip_unreadable_leaves_out(ws):
+    ws.write(os.fsdecode("notes/会议/a.md".encode("gbk")), "text")
+    ws.write("notes/z.md", "kept")
+    (ws.root / "notes/link.md").symlink_to(ws.write("../outside.md", "private"))
+    result = run_one(ws, "files", {"folder": "notes", "glob": "**/*.md", "skip_unreadable": True})
+    [name] = result.nodes
+    assert [file["text"] for file in ws.project.snapshot(result.run_id, name)["output"]] == ["kept"]
+    link, odd = result.notices
+    assert ("notes/link.md is a link" in link, "is not UTF-8" in odd) == (True, True)
+
+
 @posix
 def test_a_pipe_is_refused_and_not_waited_for(ws):
     os.mkfifo(ws.root / "pipe")

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from ... import documents, limits, text
 from ...atomic import replace_file
-from ...errors import NodeError, missing_extra, suggest
+from ...errors import NodeError, PermissionDenied, missing_extra, suggest
 from ...paths import node_of
 from ...plugins.permissions import Permissions
 from ...secrets import MASKED, Secrets
@@ -32,6 +32,7 @@ __all__ = ["list_files", "read_bytes", "read_files", "read_text", "write_file"]
 
 _ABSENT = "absent"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")  # as a listing spells a name that is not UTF-8
 
 _LOCK_FILE = "~$"  # Office keeps one beside each file that is open
 
@@ -49,13 +50,18 @@ def list_files(caller: "Caller", **request: Json) -> Json:
 
 def read_files(caller: "Caller", paths: list[str], skip_unreadable: bool, extract: bool = True) -> Json:
     def read(_: object) -> Iterator[Json]:
-        size = 0
-        for path, real in zip(paths, caller.permissions.read_many(paths), strict=True):
+        size, reals = 0, caller.permissions.read_many(paths)
+        for path in paths:
             caller.job.frame.stop.check()
             data = b""
             try:
-                data = _existing(real, path)
+                data = _existing(real := next(reals), path)
                 content = {"text": _text(caller, data, path, extract), "digest": _fingerprint(data)}
+            except PermissionDenied:
+                if not (skip_unreadable and (caller.permissions.root / path).is_symlink()):
+                    raise
+                yield {"unreadable": f"{path} is a link to a place that fs.read does not allow.", "digest": _ABSENT}
+                continue
             except NodeError as error:
                 if isinstance(error, _MissingExtra):
                     raise
@@ -203,6 +209,8 @@ def _existing(real: Path | str, path: str) -> bytes:
 
 
 def _missing(noun: str, path: str, real: Path) -> NodeError:
+    if _ESCAPED_BYTE.search(path):
+        return NodeError(f"the name of {path} is not UTF-8. Rename it.")
     near = [entry.name for entry in real.parent.glob("[!.]*")]
     hint = suggest(real.name, near, "Beside it are") if near else "Paths in a workflow start from the project."
     return NodeError(f"there is no {noun} {path}. {hint}")
@@ -237,10 +245,7 @@ def _list(permissions: Permissions, folder: str, glob: list[str], exclude: list[
     paths.sort()
     for inner in dict.fromkeys(path.rpartition("/")[0] for path in paths):  # a link or a brace can lead outside
         permissions.read(inner)
-    if unreadable := next(filter(_SURROGATE.search, paths), None):
-        name = os.fsencode(unreadable).decode(errors="backslashreplace")
-        raise NodeError(f"the name of {name} is not UTF-8. Rename it, or leave it out with `exclude`.")
-    return paths
+    return [os.fsencode(path).decode(errors="backslashreplace") if _SURROGATE.search(path) else path for path in paths]
 
 
 def _before(real: Path, name: str, new: bytes, secrets: Secrets) -> Json:
