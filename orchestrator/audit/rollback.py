@@ -200,7 +200,9 @@ class _Files:
             return True  # the run took its own changes back, so what is there now is someone else's
         if len({write.node for write in writes if write.is_shared}) == 1:
             raise NodeError("another agent was changing the folder at the same time, so the change may be its")
-        reason = "it was edited since, by a person, a later node or a later run" if state else "it was deleted since"
+        reason = (
+            "it was edited since; if by a later run or node, roll that back first" if state else "it was deleted since"
+        )
         for write in reversed(writes):
             if not (_is_like(state, write.after) or _is_like(state, write.before)):
                 raise NodeError("it is no longer a file" if now == FOLDER else reason)

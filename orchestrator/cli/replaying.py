@@ -131,7 +131,7 @@ def _replay_lines(result: "Replay") -> Iterator[str]:
         yield f"The replay diverges from run {result.run_id}.{paid}"
         return
     calls = counted(sum(len(node.chats) for node in result.nodes.values()), "model call")
-    given = f"; {len(result.not_executed):,} gave their recorded value" * bool(result.not_executed)
+    given = f", {len(result.not_executed):,} of them taken as recorded" * bool(result.not_executed)
     yield f"The replay matches run {result.run_id}: {calls}, {counted(len(result.nodes), 'node')}{given}.{paid}"
 
 
