@@ -30,7 +30,7 @@ def schedule(app: App, workflow: str | None, count: int) -> None:
             for entry in entries:
                 yield from _trigger_lines(entry)
             if entries[0].broken:
-                if entries[0].kind != "broken":
+                if entries[0].kind != "broken" and not entries[0].warning:
                     yield "  It has a mistake now. The last good version keeps this schedule."
                 yield indented(entries[0].broken)
             yield ""

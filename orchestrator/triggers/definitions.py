@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from ..environment import Environment
@@ -41,6 +41,7 @@ class Definition:
     triggers: Sequence[Armed] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
     broken: OrchestratorError | None = None  # what is wrong with the files on disk
+    is_held: bool = False  # the last good version cannot run either: code and plugins are always today's
 
 
 def read(environment: Environment, store: Store) -> dict[str, Definition]:
@@ -67,7 +68,8 @@ def read(environment: Environment, store: Store) -> dict[str, Definition]:
         except OrchestratorError as error:
             found[file] = Definition(file, PurePosixPath(file).stem, broken=error)
             with suppress(OrchestratorError, KeyError):
-                found[file] = _definition(environment.catalog(good[file]), file, error)
+                kept = _definition(last_good := environment.catalog(good[file]), file, error)
+                found[file] = replace(kept, is_held=not _is_valid(last_good, file))
     return found
 
 
@@ -123,6 +125,14 @@ def _webhooks(catalog: Catalog, files: Collection[str]) -> Iterator[tuple[str, D
         with suppress(OrchestratorError):
             if "webhook" in catalog.sources.read(file):
                 yield from ((file, one) for one in catalog.reader(file).triggers if one.kind == "webhook")
+
+
+def _is_valid(catalog: Catalog, file: str) -> bool:
+    try:
+        catalog.workflow(file)
+    except OrchestratorError:
+        return False
+    return True
 
 
 def _is_readable(catalog: Catalog, file: str) -> bool:

@@ -40,9 +40,11 @@ def broken_edits(store: Store, shared: Shared, before: Mapping[str, Definition],
         if not now or not now.broken:
             forget(store, f"broken/{file}")
             if not at_start and (not now or not then or then.broken or then.sources != now.sources):
-                shared.report(f"{file}: {'reloaded' if now else 'it has no triggers any more'}")
+                left = "it has no triggers any more" if (shared.root / file).exists() else "renamed or removed"
+                shared.report(f"{file}: {'reloaded' if now else left}")
             continue
         kept = "The last good version keeps its schedule." if now.triggers else "Its triggers do not fire."
+        kept = "Its slots wait until it is mended." if now.is_held else kept
         if not then or str(then.broken) != str(now.broken):
             shared.report(f"{file} has a mistake. {kept}\n{now.broken}")
         problems = now.broken.problems if isinstance(now.broken, InvalidProject) else ()

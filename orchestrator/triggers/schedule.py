@@ -82,7 +82,7 @@ def _entries(environment: Environment, store: Store, one: Definition, count: int
             *(one.workflow, one.file, origin.kind, setting, words(origin.kind, setting, "en")),
             overlap=origin.overlap,
             broken=broken,
-            warning=_warning(environment, armed),
+            warning="its slots wait until the mistake is mended." if one.is_held else _warning(environment, armed),
             recent=tuple(_past(store, slot, zone) for slot in latest),
         )
         if zone:

@@ -25,7 +25,7 @@ def test_after_a_broken_edit_the_last_good_version_keeps_its_schedule_across_res
         service = serving.at(f"2027-03-0{day} 08:00").service()
         assert [run.status for run in service.once()] == ["succeeded"] and service.stuck
         (entry,) = serving.schedule()
-        assert entry.kind == "cron" and entry.next and file in entry.broken
+        assert entry.kind == "cron" and entry.next and not entry.warning and file in entry.broken
     ws.write(FLOW, workflow)
     ws.write("prompt_templates/p.md", "mended")
     serving.at("2027-03-03 08:00").once()
@@ -45,6 +45,7 @@ def test_a_slot_that_cannot_start_waits_for_the_mend_and_only_the_latest_then_ru
     ws.edit("steps.py", "def", "dev")
     assert serving.at("2027-03-01 08:00").once() == serving.at("2027-03-02 08:00").once() == []
     assert "SyntaxError" in serving.slots()[0] and serving.slots()[1] == "queued"
+    assert "slots wait" in serving.schedule()[0].warning and not serving.said("keeps its schedule")
     with serving.service():
         ws.edit("steps.py", "dev", "def")
         assert eventually(lambda: ended(ws)) == ["succeeded"]
