@@ -15,7 +15,7 @@ from ..journal.store import Store
 from ..values import Json, as_text
 from . import cron, definitions, watch, webhook
 from .definitions import Armed, Definition
-from .words import reason_in, words
+from .words import HELD, NO_FOLDER, reason_in, words
 
 _RECENT = 10
 
@@ -55,6 +55,10 @@ class Scheduled:
         """The description, in `en` or `zh`."""
         return words(self.kind, self.setting, language)
 
+    def why(self, language: str = "en") -> str:
+        """The warning, in `en` or `zh`."""
+        return reason_in(language, self.warning or "")
+
     def to_json(self) -> dict[str, Json]:
         recent = [asdict(slot) | {"time": slot.time.isoformat(timespec="seconds")} for slot in self.recent]
         return vars(self) | {"next": [instant.isoformat() for instant in self.next], "recent": recent}
@@ -82,7 +86,7 @@ def _entries(environment: Environment, store: Store, one: Definition, count: int
             *(one.workflow, one.file, origin.kind, setting, words(origin.kind, setting, "en")),
             overlap=origin.overlap,
             broken=broken,
-            warning="its slots wait until the mistake is mended." if one.is_held else _warning(environment, armed),
+            warning=HELD if one.is_held else _warning(environment, armed),
             recent=tuple(_past(store, slot, zone) for slot in latest),
         )
         if zone:
@@ -98,7 +102,7 @@ def _warning(environment: Environment, armed: Armed) -> str | None:
         folder, _ = watch.split(armed.declared.setting, environment.catalog().permissions)
     except NodeError as error:
         return str(error)
-    return None if folder.is_dir() else "its folder does not exist yet."
+    return None if folder.is_dir() else NO_FOLDER
 
 
 def _past(store: Store, slot: Slot, zone: tzinfo | None) -> PastSlot:

@@ -21,7 +21,12 @@ FULL = "its queue was full"
 LOOP = "it is put off, since each of the last runs seems to have written the file that fired the next"
 REMOVED = "its trigger was removed"
 CRASHES = "its process died three times at the same point"
+# Why a trigger cannot fire.
+NO_FOLDER = "its folder does not exist yet."
+HELD = "its slots wait until the mistake is mended."
 _REASONS = {
+    NO_FOLDER: "它监视的文件夹还不存在。",
+    HELD: "错误修正之前，到期的运行会排队等待。",
     MISSED: "当时没有服务在运行",
     OVERLAP: "上一次运行尚未结束",
     FULL: "队列已满",

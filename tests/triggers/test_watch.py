@@ -68,6 +68,7 @@ def test_a_folder_that_was_away_does_not_come_back_as_new(ws, serving):
     watching(serving)
     away = folder.rename(ws.root / "away")
     assert serving.once() == [] and "does not exist" in serving.schedule()[0].warning
+    assert "不存在" in serving.schedule()[0].why("zh")
     away.rename(folder)
     assert serving.once() == []
 
