@@ -127,6 +127,13 @@ def test_a_reply_keeps_its_lists_bold_and_code_and_its_headings_go_below_the_tit
     assert "<ol>\n<li>Next</li>" in page.html
 
 
+def test_a_reply_keeps_its_italics_and_its_table_becomes_a_list(ws):
+    ws.server.respond = lambda request: "*Note <b>*: 2*3*4\n\n| Team | Tickets |\n|---|--:|\n| Shop | **186** |"
+    html = digest(ws).html
+    assert "<p><em>Note &lt;b&gt;</em>: 2*3*4</p>" in html
+    assert "<li>Team · Tickets</li>\n<li>Shop · <strong>186</strong></li>" in html
+
+
 @pytest.mark.parametrize("name", ["photo.png", "blank.md"])
 def test_a_folder_without_text_fails_at_first_and_later_leaves_the_page_alone(ws, name):
     ws.write(f"inbox/{name}", b" \n")

@@ -9,7 +9,8 @@ from orchestrator import Context, NodeError
 
 _PROJECT = Path(__file__).parents[2]
 _MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|#$")
-_CODE_OR_BOLD = re.compile(r"(?<!`)`[^`]+`(?!`)|\*\*(?P<bold>[^*`]+)\*\*")
+_CODE_OR_EMPHASIS = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<stars>\*\*|(?<![\w*])\*(?!\s))(?P<words>[^*`]+)(?P=stars)")
+_TABLE_ROW = re.compile(r"\s*\|(.*)\|\s*")
 _LINE = re.compile(r"(?P<indent>\s*)(?:(?P<heading>#{1,6})\s+|(?P<marker>[-*+•]|[0-9]{1,9}[.)])\s+)?(?P<words>.*)")
 # Rules, code fences, and the tags around a prompt's material, which small models echo.
 _DECORATION = re.compile(r"[-=*_ ]+|(?:`{3,}|~{3,})\w*|</?(?:note|summary|review|material)>")
@@ -66,18 +67,23 @@ def escaped(text: str) -> str:
 
 
 def _inline(text: str) -> str:
-    """One line that keeps bold and code. Links, images and HTML become text, so opening the page fetches nothing."""
+    """One line that keeps emphasis and code. Links, images and HTML become text, so the page fetches nothing."""
     text, shown, end = " ".join(text.split()), [], 0
-    for found in _CODE_OR_BOLD.finditer(text):
-        shown += [escaped(text[end : found.start()]), f"**{escaped(found['bold'])}**" if found["bold"] else found[0]]
+    for found in _CODE_OR_EMPHASIS.finditer(text):
+        stars = found["stars"]
+        shown += [escaped(text[end : found.start()]), stars + escaped(found["words"]) + stars if stars else found[0]]
         end = found.end()
     return "".join(shown) + escaped(text[end:])
 
 
 def _blocks(text: str) -> str:
-    """Paragraphs, lists, and headings below the page's title."""
+    """Paragraphs, lists, and headings below the page's title. A table becomes a list of its rows."""
     lines = []
     for line in text.strip().splitlines():
+        if row := _TABLE_ROW.fullmatch(line):
+            if not row[1].strip("-:| "):
+                continue
+            line = "- " + " · ".join(cell.strip() for cell in row[1].split("|"))
         found = _LINE.fullmatch("" if _DECORATION.fullmatch(line.strip()) else line)
         assert found
         if found["heading"]:
