@@ -13,6 +13,7 @@ from .output import counted, duration, indented, money, spending, table, to_json
 
 # Beyond this many nodes, those with nothing to say are counted and not listed.
 _LISTED = 60
+_BLOCKED = 2  # more share a row, or they would bury the failure
 _ENTRIES = 20  # of a list, in `show`
 _QUIET = ("", "unchanged", "not part of this rerun")
 
@@ -43,9 +44,13 @@ def run_lines(result: RunResult, *, whole: bool = False) -> Iterator[str]:
 def node_table(nodes: Mapping[str, NodeSummary], *, whole: bool) -> list[str]:
     rows: list[list[str]] = []
     is_long = len(nodes) > _LISTED and not whole
-    for (word, is_quiet), group in groupby(
-        nodes.items(), lambda entry: (outcome(entry[1]), _is_quiet(*entry, is_long))
-    ):
+    is_jammed = sum(node["status"] == "blocked" for node in nodes.values()) > _BLOCKED and not whole
+
+    def kind(entry: tuple[str, NodeSummary]) -> tuple[str, bool]:
+        word = outcome(entry[1])
+        return word, _is_quiet(*entry, is_long) or (word == "blocked" and is_jammed)
+
+    for (word, is_quiet), group in groupby(nodes.items(), kind):
         entries = list(group)
         if is_quiet:
             names = [path + _items(node) for path, node in entries]

@@ -85,3 +85,10 @@ def test_the_help_gives_each_commands_whole_first_sentence(ws):
     assert "Report every mistake in one workflow or in all, without running anything." in " ".join(
         ws.cli("--help").out.split()
     )
+
+
+def test_blocked_nodes_share_a_row_after_a_run_and_show_gives_each_ones_reason(ws):
+    ws.server.script(Raw(400))
+    ws.workflow(llm("a", "Hi"), llm("b", "${a.text}"), llm("c", "${b.text}"), llm("d", "${c.text}"))
+    assert "\nblocked  b, c, d\n" in ws.cli("run", "flow").out
+    assert "b is blocked" in ws.cli("show").out

@@ -212,7 +212,8 @@ def _missing(noun: str, path: str, real: Path) -> NodeError:
     if _ESCAPED_BYTE.search(path):
         return NodeError(f"the name of {path} is not UTF-8. Rename it.")
     near = [entry.name for entry in real.parent.glob("[!.]*")]
-    hint = suggest(real.name, near, "Beside it are") if near else "Paths in a workflow start from the project."
+    start = "Check its spelling." if os.path.isabs(path) else "Paths in a workflow start from the project."
+    hint = suggest(real.name, near, "Beside it are") if near else start
     return NodeError(f"there is no {noun} {path}. {hint}")
 
 
