@@ -251,11 +251,14 @@ def test_markdown_needs_no_documents_extra(ws, monkeypatch):
 
 def test_a_pdf_of_200_pages_is_read_whole_in_prompts_that_fit(ws):
     ws.server.respond = lambda request: "Short." if "<material>" in request.prompt else request.prompt[7:700]
-    ws.write("inbox/book.pdf", pdf(*(b"Leaf%d " % number + b"of a long report " * 100 for number in range(200))))
+    ws.write(
+        "inbox/book.pdf",
+        pdf(b"# a comment", *(b"Leaf%d " % number + b"of a long report " * 100 for number in range(200))),
+    )
     page = digest(ws, folder="inbox")
     assert page.labels == ["book.pdf"]
     assert sorted(re.findall(r"Leaf(\d+)", "".join(quoted(ws, "note"))), key=int) == list(map(str, range(200)))
-    assert page.html.count("<li><strong>") == len(quoted(ws, "note"))
+    assert page.html.count("<li><strong>Part ") == len(quoted(ws, "note"))
     assert quoted(ws, "material")
     assert max(map(estimate_tokens, ws.server.prompts)) < 3200
 

@@ -37,7 +37,9 @@ def lay_out(
     folder = (_PROJECT / path).parent.resolve()
     by_link: dict[str, list[dict[str, str]]] = {}
     for source, summary in zip(sources, summaries or [""] * len(sources), strict=True):
-        part = {"heading": escaped(source.get("heading", "")), "summary": _inline(summary)}
+        # The text of a PDF has no headings. What looks like one is a comment in a listing.
+        heading = "" if source.get("path", "").lower().endswith(".pdf") else source.get("heading", "")
+        part = {"heading": escaped(heading), "summary": _inline(summary)}
         by_link.setdefault(_link(source, top, folder), []).append(part)
     listed = [
         {"link": link, "summary": " ".join(part["summary"] for part in parts), "parts": parts}
