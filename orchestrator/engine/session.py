@@ -111,9 +111,11 @@ class Session:
 
     def drive(self) -> bool:
         """The runner has a thread of its own, so that Ctrl-C lands here and never in the middle of a commit."""
-        run, done, crashes = self.run, threading.Event(), []
+        # Not an Event, whose own lock stays held if Ctrl-C lands in its Python code.
+        run, busy, crashes, is_done = self.run, threading.Lock(), [], False
 
         def coordinate() -> None:
+            nonlocal is_done
             try:
                 self._tick()
                 run.runner.run(lambda index, wake: self.graph.steps())
@@ -122,13 +124,15 @@ class Session:
                     crashes.append(error)
                 run.stop.set()
             finally:
-                done.set()
+                is_done = True
+                busy.release()
 
         interrupted = False
+        busy.acquire()
         threading.Thread(target=coordinate, name="coordinator", daemon=True).start()
-        while not done.is_set():
+        while not is_done:
             try:
-                done.wait(0.2)
+                busy.acquire(timeout=0.2)
             except KeyboardInterrupt:
                 interrupted = True
                 run.stop.set()
