@@ -203,8 +203,10 @@ def effect_subject(effect: Mapping[str, Json]) -> str:
 def is_agent_step(note: Mapping[str, Json]) -> bool:
     """Any node may note a "step" of its own, in any shape."""
     step = note["data"] if note["kind"] == "step" and isinstance(note["data"], dict) else {}
-    attempts = step.get("attempts") if "number" in step else None
-    return isinstance(attempts, list) and all(isinstance(one, dict) and "tool" in one for one in attempts)
+    attempts = step.get("attempts") if isinstance(step.get("number"), int) else None
+    return isinstance(attempts, list) and all(
+        isinstance(one, dict) and one.keys() >= {"tool", "arguments"} for one in attempts
+    )
 
 
 def _with_inner_nodes(record: Record, path: str, parts: Mapping[str, Snapshot]) -> Iterator[tuple[str, Snapshot]]:

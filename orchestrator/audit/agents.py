@@ -14,6 +14,7 @@ from ..journal.records import Snapshot
 from ..journal.runs import RunRow
 from ..journal.store import Store
 from ..paths import node_of, parent
+from ..results import is_agent_step
 from ..values import Json, preview
 from .tallies import tallies
 
@@ -79,8 +80,7 @@ def noted_steps(snapshot: Snapshot, values: Values) -> list[Json]:
     """Empty unless it is an agent."""
     effects = snapshot.get("effects", ())
     notes = (values.unpack(effect["request"]) for effect in effects if effect["kind"] == "note")
-    steps = (note["data"] for note in notes if note["kind"] == "step" and isinstance(note["data"], dict))
-    return list({step["number"]: step for step in steps if "number" in step and "attempts" in step}.values())
+    return list({note["data"]["number"]: note["data"] for note in notes if is_agent_step(note)}.values())
 
 
 def is_stuck(snapshot: Snapshot, steps: list[Json]) -> bool:

@@ -40,7 +40,7 @@ def changes(a: Json, b: Json, name: str = "") -> Iterator[Change]:
 
 def changed_lines(a: list[str], b: list[str]) -> list[str]:
     """A unified diff with no context, and without the lines that would name files."""
-    return list(islice(unified_diff(a, b, n=0, lineterm=""), 2, None))
+    return [] if a == b else list(islice(unified_diff(a, b, n=0, lineterm=""), 2, None))
 
 
 def _is_short(text: str) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypedDict
 
+from ..collector import rare_collections
 from ..engine.fork import FORKED
 from ..engine.planner import match_items
 from ..errors import UsageError
@@ -16,11 +17,12 @@ from ..journal.history import Record
 from ..journal.records import WORKSPACE_KINDS, Origin, Snapshot, Status, Usage
 from ..journal.store import Store
 from ..results import run_result, run_summary
-from ..values import Json, dumps
+from ..values import Json, digest, dumps
 from .agents import noted_steps
 from .changes import Change, changed_lines, changes
 
-_MANY_FILES = ("files", "listing")
+_MANY_FILES = ("files ", "listing ")
+_COMPARED = ("run", "started", "status", "inputs", "output", "error", "uses", "effects", "parts", "rolled_back")
 
 
 class Use(TypedDict):
@@ -66,6 +68,7 @@ class Diff(TypedDict):
     nodes: list[NodeDiff]  # each followed by its items, rounds or inner nodes
 
 
+@rare_collections
 def diff(root: Path, a: str | None = None, b: str | None = None) -> Diff:
     """Given one run or none (the latest), the other is its parent, or else the run of its workflow before it."""
     with Store(root) as store:
@@ -180,6 +183,8 @@ class _Comparison:
             node=b.path, changed=False, a=a.side(), b=b.side(), params=[], uses=[], output=[], trajectory=[]
         )
         self._nodes.append(node)
+        if "parts" not in new and all(old.get(key) == new.get(key) for key in _COMPARED):
+            return  # one was reused from the other, as most items of a large rerun are
         inner, differs = (a.parts(), b.parts()), a.outcome != b.outcome
         if "digest" in old and "digest" in new:
             node["params"] += changes(unpack(old.get("inputs")), unpack(new.get("inputs")))
@@ -241,20 +246,21 @@ class _Comparison:
         found += ["--set"] * (a["overrides"] != b["overrides"])
         texts = [self._sources(record).get(record.start["file"], "") for record in (self._a, self._b)]
         found += [b["file"]] * (texts[0] != texts[1])
-        found += ["the run's clock or id"] * (not found and a["run_id"] != b["run_id"] and "run." in texts[1])
+        if not found:
+            found += ["the run's clock"] * (a["now"] != b["now"] and "run.now" in texts[1])
+            found += ["the run's id"] * (a["run_id"] != b["run_id"] and "run.id" in texts[1])
         return f" (the runs differ in {', '.join(found)})" if found else ""
 
     def _uses(self, a: _Part, b: _Part) -> Iterator[Use]:
         old, new = a.snapshot["uses"], b.snapshot["uses"]
+        is_cut_short = "failed" in (a.snapshot["status"], b.snapshot["status"])
+        names = old.keys() & new.keys() if is_cut_short else old.keys() | new.keys()
+        old, new = (_with_files_as_one({name: one[name] for name in one if name in names}) for one in (old, new))
         for name in old | new:
             kind, _, subject = name.partition(" ")
-            is_cut_short = "failed" in (a.snapshot["status"], b.snapshot["status"]) and not (
-                name in old and name in new
-            )
-            if (old.get(name) or None) == (new.get(name) or None) or is_cut_short:
+            if (old.get(name) or None) == (new.get(name) or None):
                 continue
-            label = "the files that it reads" if kind in _MANY_FILES else name
-            use = Use(name=label, a=old.get(name), b=new.get(name), lines=[], settings=[])
+            use = Use(name=name, a=old.get(name), b=new.get(name), lines=[], settings=[])
             # What is reused or cached was shaped by the files of the run that executed it.
             first, second = (self._record(part.snapshot.get("run")) for part in (a, b))
             if first and second and kind == "model":
@@ -273,6 +279,11 @@ class _Comparison:
             if is_of_skill or (kind == "template" and file == f"prompt_templates/{name}"):
                 lines = changed_lines(old.get(file, "").splitlines(), new.get(file, "").splitlines())
                 yield from (f"{line} {file}" if line.startswith("@@") else line for line in lines)
+
+
+def _with_files_as_one(uses: dict[str, str]) -> dict[str, str]:
+    files = sorted(uses.pop(name) for name in list(uses) if name.startswith(_MANY_FILES))
+    return uses | {"the files that it reads": digest(files)[:16]} if files else uses
 
 
 def _attempt(attempt: Mapping[str, Json]) -> str:

@@ -102,3 +102,19 @@ def test_a_change_deep_in_a_long_line_is_shown(ws):
 def test_a_first_run_has_nothing_to_be_compared_with(ws, drafted):
     with pytest.raises(UsageError, match="has no run before"):
         ws.project.diff()
+
+
+def test_the_clock_is_not_blamed_for_a_rerun_that_shares_it(ws):
+    ws.workflow(llm("draft", "${item} ${run.now}", foreach=["a", "b"]))
+    ws.run()
+    ws.project.rerun(only=["draft[1]"], set={"draft.temperature": 0.7})
+    ws.project.rerun(only=["draft"])
+    assert ws.project.diff()["cause"]["reason"] == "parameter temperature changed"
+
+
+def test_a_new_file_is_one_cause(ws):
+    ws.workflow(node("notes", "files", {"folder": "notes"}))
+    for name in ("a", "b"):
+        ws.write(f"notes/{name}.md", name)
+        ws.run()
+    assert ws.project.diff()["cause"]["reason"].count("the files that it reads") == 1
