@@ -28,6 +28,8 @@ class Serving:
 def serving(project: Project, host: str, port: int, report: Callable[[str], None], how: How) -> Iterator[Serving]:
     """Port 0 takes any free one."""
     with _listen(host, port) as listener:
+        # asyncio does this only for sockets of its own. Without it each body waits 40 ms for its headers' ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, tokens = listener.getsockname()[1], Tokens(project.root)
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         service = project.service(f"http://{shown}:{port}", report, **how)
