@@ -1,7 +1,7 @@
 """The methods of `Project` that look into one run. Each imports its feature when it is called."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -79,6 +79,13 @@ class Inspecting(ABC):
 
         with self.environment() as environment, self._record(run) as record:
             return parameter_fields(environment, record, node) if node else input_fields(environment, record)
+
+    def check_rerun_inputs(self, run: str | None, inputs: Mapping[str, Json]) -> None:
+        """Raises UsageError for a path that the permissions do not open, since a run may read those it is given."""
+        from .parameters import check_inputs
+
+        with self.environment() as environment, self._record(run) as record:
+            check_inputs(environment, record, inputs)
 
     @contextmanager
     def _record(self, run: str | None) -> Iterator[Record]:

@@ -8,13 +8,13 @@ from typing import Literal
 
 from ..engine.rerun import locate
 from ..environment import Environment
-from ..errors import UsageError
+from ..errors import NodeError, UsageError
 from ..journal.history import Record
 from ..journal.records import last_real
 from ..paths import covers, node_of, split
 from ..results import find_node
 from ..values import Json, dumps, parse_json
-from ..workflow.inputs import Typed
+from ..workflow.inputs import Typed, bind, check_open
 
 _LONGEST = 20_000  # a longer value can be replaced, but is not offered for editing
 _UNKNOWN = object()
@@ -74,6 +74,16 @@ def input_fields(environment: Environment, record: Record) -> list[Field]:
         _field(name, one.schema.get("description", ""), before[name] if name in given else one.schema.get("default"))
         for name, one in catalog.reader(file).inputs.items()
     ]
+
+
+def check_inputs(environment: Environment, record: Record, given: Mapping[str, Json]) -> None:
+    catalog = environment.catalog()
+    declared = catalog.reader(catalog.successor(record.start["file"], record.run.workflow)).inputs
+    paths = {name: one for name, one in declared.items() if name in given and one.holds_paths}
+    try:
+        check_open(paths, bind(paths, {name: given[name] for name in paths}, catalog.root), catalog.permissions)
+    except NodeError as error:
+        raise UsageError(str(error)) from None
 
 
 def changed(fields: Iterable[Field], typed: Mapping[str, str], root: Path) -> dict[str, Json]:

@@ -13,9 +13,11 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from .. import __version__, limits
 from . import api, hooks, pages
-from .failures import explain_failures
+from .failures import Refusal, explain_failures
 from .guard import Guard
 from .site import Site
+
+_REFUSALS = "401: no valid token. 403: its role may not. 404: no such thing. 400, 409 or 422: it cannot be done so."
 
 
 def application(site: Site) -> FastAPI:
@@ -26,6 +28,8 @@ def application(site: Site) -> FastAPI:
         openapi_url="/api/openapi.json",
         docs_url=None,  # both load their scripts from elsewhere
         redoc_url=None,
+        responses={"4XX": {"model": Refusal, "description": _REFUSALS}},
+        generate_unique_id_function=lambda route: "_".join([*map(str, route.tags), route.name]),
     )
     for router in _routers(api):
         # The guard checks the token; this only describes it.

@@ -18,7 +18,7 @@ def _model(hint: Any) -> Any:
     """Before Python 3.12, pydantic refuses the standard TypedDict."""
     if is_typeddict(hint) or (isinstance(hint, type) and is_dataclass(hint)):
         fields: dict[str, Any] = {name: (_model(one), ...) for name, one in get_type_hints(hint).items()}
-        return create_model(hint.__name__, **fields)
+        return create_model(hint.__name__, __module__=hint.__module__, **fields)
     if (origin := get_origin(hint)) in (None, Literal):
         return hint
     generic: Any = Union if origin is UnionType else origin

@@ -1,14 +1,21 @@
 """Errors as answers: JSON for programs, a notice or a page for people."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from ..errors import InvalidProject, NotFound, OrchestratorError, Problem, StoreError
+from ..values import Json
 from .visit import Visit, current
+
+
+class Refusal(BaseModel):
+    error: str
 
 
 def is_for_programs(request: Request) -> bool:
@@ -16,9 +23,11 @@ def is_for_programs(request: Request) -> bool:
 
 
 def failure(visit: Visit, status: int, message: str, problems: Sequence[Problem] = ()) -> Response:
+    message = message.encode(errors="backslashreplace").decode()  # it may quote what a request got wrong
     if is_for_programs(visit.request):
         listed = {"problems": [problem.to_json() for problem in problems]} if problems else {}
         return JSONResponse({"error": message, **listed}, status)
+    message = re.sub(r"^[a-z](?=[a-z]* )", lambda first: first[0].upper(), message)  # a word, but not a path
     if not visit.is_htmx:
         return visit.page("failure.html", status, status=status, message=message)
     response = visit.page("toast.html", status, message=message)
@@ -41,10 +50,17 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def misshapen(request: Request, error: RequestValidationError) -> Response:
-        mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
-        return failure(await current(request), 422, "\n".join(mistakes))
+        return failure(await current(request), 422, "\n".join(map(_mistake, error.errors())))
 
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> Response:
         visit = await current(request)
         return failure(visit, 500, visit.t("The server ran into a fault. Its console has the details."))
+
+
+def _mistake(error: Mapping[str, Json]) -> str:
+    if error["type"] == "json_invalid":
+        return f"the body is not valid JSON at character {error['loc'][1]}: {error['ctx']['error']}."
+    if error["loc"] == ("body",):
+        return "the body must be a JSON object, sent with Content-Type: application/json."
+    return f"{'.'.join(map(str, error['loc']))}: {error['msg']}"

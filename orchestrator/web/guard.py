@@ -16,6 +16,7 @@ from .site import Site
 from .visit import Visit
 
 _OPEN = ("/static/", "/hooks/", "/sign-in")  # a webhook has its own secret
+_NO_TOKEN = "send a valid token as Authorization: Bearer TOKEN. To make one: orchestrator tokens add NAME"
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -61,7 +62,8 @@ class Guard:
         if not visit.person:
             if not is_for_programs(request) and not visit.is_htmx:
                 return visit.page("sign_in.html", 401, then=_here(request), refused=False)
-            response = failure(visit, 401, visit.t("You are not signed in. Open your sign-in link, and try again."))
+            to_page = visit.t("You are not signed in. Open your sign-in link, and try again.")
+            response = failure(visit, 401, to_page if "x-csrf-token" in request.headers else _NO_TOKEN)
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         if request.method in ("GET", "HEAD"):

@@ -27,6 +27,10 @@ class Visit:
 
     @cached_property
     def person(self) -> Person | None:
+        return self.person_now()
+
+    def person_now(self) -> Person | None:
+        """A token may be removed during a long request."""
         return self.site.tokens.find(self._token) if self._token else None
 
     @cached_property

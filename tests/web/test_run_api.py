@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from orchestrator.web.tokens import Tokens
 from tests.scripted_server import Raw
 from tests.web.runs import article, held, in_doubt
 from tests.workspace import eventually, llm, node, origins
@@ -140,3 +141,26 @@ def test_openapi_describes_the_answers(web):
     assert "text/event-stream" in described["paths"]["/api/runs/{run}/events"]["get"]["responses"]["200"]["content"]
     assert {"nodes", "outputs", "usage"} <= described["components"]["schemas"]["RunResult"]["properties"].keys()
     assert "pin" not in described["components"]["schemas"]["Rerun"]["properties"]
+
+
+def test_a_stream_ends_when_its_token_is_removed(ws, web):
+    run, gate = held(ws)
+    with web.client("viewer").stream("GET", f"/api/runs/{run}/events") as reply:
+        Tokens(ws.root).remove("viewer")
+        assert "run_finished" not in reply.read().decode()
+    gate.set()
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "words"),
+    [
+        ("{", "application/json", "not valid JSON at character 1"),
+        ('{"workflow": "flow"}', "application/x-www-form-urlencoded", "Content-Type: application/json"),
+        (r'{"workflow": "\ud800"}', "application/json", "there is no workflow"),
+    ],
+)
+def test_a_bad_body_is_refused_as_openapi_describes(web, body, kind, words):
+    refused = web.client().post("/api/runs", content=body, headers={"Content-Type": kind})
+    assert refused.is_client_error and words in refused.json()["error"]
+    schemas = web.client().get("/api/openapi.json").json()["components"]["schemas"]
+    assert refused.json().keys() == schemas["Refusal"]["properties"].keys() and "HTTPValidationError" not in schemas

@@ -35,7 +35,7 @@ class Rerun(BaseModel):
     only: list[str] = Field([], description="Execute these nodes alone, on the recorded values.")
     set: dict[str, Json] = Field({}, description="Parameters to change.", examples=[{"draft.temperature": 0.9}])
     unset: list[str] = Field([], description="Changes to drop, of those that the run passes on.")
-    inputs: dict[str, Json] = Field({}, description="Inputs to change.")
+    inputs: dict[str, Json] = Field({}, description="Inputs to change. A path must be one that the permissions open.")
     no_cache: bool = Field(False, description="Take nothing from the cache.")
     repeat_effects: bool = Field(False, description="Send and run again what earlier runs did, without asking.")
     plan: bool = Field(False, description="Only say what would be executed, why, and what it cost last time.")
@@ -75,6 +75,7 @@ def rerun(visit: Admin, run: Run, body: Rerun | None = None) -> JSONResponse:
     """
     asked = body or Rerun.model_validate({})
     options = cast(RerunOptions, asked.model_dump(exclude={"plan"}))
+    visit.project.check_rerun_inputs(run, asked.inputs)
     if asked.plan:
         return JSONResponse(visit.project.rerun(run, plan=True, **options).to_json())
     return _begun(visit, visit.launch(lambda how: visit.project.rerun(run, **RerunOptions(**options, **how))))
@@ -130,7 +131,7 @@ async def events(visit: Viewer, position: Annotated[Pulse, Depends(_position)]) 
     person or loses its process, the stream closes with an event named `end`, whose data is `{"status": ...}`.
     """
     run, seq = position.run_id, position.seq
-    while True:
+    while visit.person_now():
         pulse = await run_in_threadpool(visit.project.pulse, run)
         if pulse.seq > seq:
             for event in await run_in_threadpool(visit.project.events, run, seq):

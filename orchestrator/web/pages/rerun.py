@@ -48,6 +48,8 @@ def _options(visit: Visit, run: str, posted: Mapping[str, str]) -> RerunOptions:
 
     node, step = posted.get("node", ""), posted.get("step")
     changes = changed(visit.project.rerun_fields(run, node), under("field:"), visit.project.root)
+    if not node:
+        visit.project.check_rerun_inputs(run, changes)
     named = [f"{node}@{step}" if step else node] if node else []
     is_alone = posted.get("reach") == "only"
     return RerunOptions(
