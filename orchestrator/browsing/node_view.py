@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..engine.fork import replies
 from ..journal.history import Record
-from ..journal.records import Packed, Snapshot
+from ..journal.records import Effect, Packed, Snapshot
 from ..results import find_node, outcome
 from ..values import Json, copy, preview
 from .run_view import Row, head, overrides, row
@@ -46,7 +46,7 @@ def node_view(record: Record, pattern: str, having: str | None, page: int) -> No
     if has_items:
         steps.sort(key=lambda step: _RANKS.get(words[step], 0))
     effects = enumerate(snapshot.get("effects", ()))
-    positions = [at for at, one in effects if one["key"] and one["kind"] != "workflow"]  # the parts stand for those
+    positions = [at for at, one in effects if _is_shown(one)]
     pages = max(1, -(-max(len(steps), len(positions)) // PAGE))
     page = min(max(page, 1), pages)
     shown = slice((page - 1) * PAGE, page * PAGE)
@@ -75,6 +75,12 @@ def recorded(record: Record, pattern: str | None) -> dict[str, Packed]:
         return {"inputs": record.start["inputs"], "outputs": record.end.get("outputs"), "overrides": overrides(record)}
     snapshot = find_node(record, pattern)[1]
     return {name: snapshot.get(name) for name in ("inputs", "output", "effects", "traceback", "error")}
+
+
+def _is_shown(effect: Effect) -> bool:
+    """The parts stand for the calls. A question is recorded anew each time that its node starts again."""
+    was_left_open = effect["kind"] == "question" and effect["state"] == "discarded" and "result" not in effect
+    return bool(effect["key"]) and effect["kind"] != "workflow" and not was_left_open
 
 
 def _effect(record: Record, snapshot: Snapshot, position: int) -> dict[str, Json]:

@@ -33,6 +33,12 @@ def _reworded(visit: "Visit", text: str) -> str:
         (r"Still set: (.+)\. To drop it: .*", lambda name: visit.t("An earlier change holds: %(name)s", name=name)),
         (r"parameters? (.+?) changed(?: \(.* in --set\))?", lambda name: visit.t("%(name)s changed", name=name)),
         (
+            r"parameters? (.+?) changed \(the runs differ in input ([^ ]+)\)",
+            lambda name, cause: visit.t("%(name)s changed, and so did the input %(cause)s", name=name, cause=cause),
+        ),
+        ("the files that it reads changed .*", lambda: visit.t("the files that it reads changed")),
+        (r"it is only in run (\S+)", lambda name: visit.t("it is only in run %(name)s", name=name)),
+        (
             r"nothing .* the model gave another answer",
             lambda: visit.t("the model answered the same prompt differently"),
         ),

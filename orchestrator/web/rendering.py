@@ -1,4 +1,4 @@
-"""The pages' Jinja: everything is escaped, and Markdown brings in neither HTML nor images."""
+"""The pages' Jinja, in which everything is escaped."""
 
 import json
 from collections.abc import Mapping
@@ -7,14 +7,12 @@ from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from .. import __version__, figures
 from ..values import Json, preview
 from . import languages
-
-_MARKDOWN_CHARACTERS = 100_000  # the rest of a longer text is shown as it is
+from .prose import code_spans, markdown
 
 
 def render(language: languages.Language, template: str, values: Mapping[str, object]) -> str:
@@ -38,6 +36,7 @@ def environment(language: languages.Language) -> Environment:
     made.globals |= {"language": language, "version": __version__}
     made.filters |= {
         "markdown": markdown,
+        "code_spans": code_spans,
         "when": when,
         "pretty": pretty,
         "preview": preview,
@@ -46,17 +45,6 @@ def environment(language: languages.Language) -> Environment:
         "number": "{:,}".format,
     }
     return made
-
-
-def markdown(text: str) -> Markup:
-    parser, environment = _parser(), dict[str, object]()
-    tokens = parser.parse(text[:_MARKDOWN_CHARACTERS], environment)
-    for token in tokens:
-        if style := token.attrs.pop("style", None):  # a column's alignment, which the page's policy would refuse
-            token.attrs["class"] = str(style).removeprefix("text-align:")
-    html = Markup(parser.renderer.render(tokens, parser.options, environment))
-    rest = Markup("<pre>{}</pre>").format(text[_MARKDOWN_CHARACTERS:]) if len(text) > _MARKDOWN_CHARACTERS else ""
-    return Markup('<div class="prose">{}{}</div>').format(html, rest)
 
 
 def when(instant: datetime | str | float) -> Markup:
@@ -69,9 +57,3 @@ def when(instant: datetime | str | float) -> Markup:
 
 def pretty(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    """An image becomes a link, since loading one would tell its host what a model chose to put in the address."""
-    return MarkdownIt("js-default", {"html": False, "maxNesting": 20}).disable("image")

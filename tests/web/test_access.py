@@ -117,7 +117,7 @@ def test_a_pasted_link_signs_in_and_leads_on_to_the_page_that_was_asked_for(web,
 
 def test_the_language_follows_the_browser_and_both_choices_are_remembered(visit):
     page = visit("/runs", locale="zh-CN")
-    expect(page.get_by_role("link", name="工作流")).to_be_visible()
+    expect(page.get_by_role("link", name="工作流", exact=True)).to_be_visible()
     page.get_by_role("button", name="切换浅色或深色").click()
     page.get_by_role("button", name="English").click()
     expect(page.get_by_role("link", name="Workflows", exact=True)).to_be_visible()

@@ -136,3 +136,11 @@ def test_a_viewer_can_read_all_of_a_long_patch_but_not_answer(ws, visit):
     press(page, "Show all of it")
     expect(page.locator(".content")).to_contain_text("+ last")
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+
+def test_an_empty_inbox_shows_a_new_question_with_the_addresses_of_its_links(ws, visit):
+    page = visit("/approvals", role="editor")
+    ask(ws, "See [our site](https://elsewhere.test/x)")
+    expect(page.locator(".content a")).to_have_accessible_name("our site (https://elsewhere.test/x)")
+    press(page, "Approve")
+    expect(page.get_by_role("status")).to_contain_text("Approved.")

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing.history import age
@@ -84,3 +85,12 @@ def test_health_shows_an_unknown_cost_as_unknown_and_how_agents_failed(ws, visit
         expect(page.locator(".tiles strong").nth(1)).to_have_text(cost)
     page.locator("#chart-tokens summary").click()
     expect(page.get_by_role("table", name="Tokens").get_by_role("cell")).to_have_text(["10", "5"])
+
+
+@pytest.mark.parametrize("width", [360, 1120])
+def test_the_tables_of_runs_fit_the_screen(ws, visit, width):
+    ws.workflow(llm("a", "a"), name="weekly_knowledge_base")
+    age(ws, ws.run("weekly_knowledge_base").run_id, 400)
+    for path in ("/runs", "/workflows/weekly_knowledge_base"):
+        page = visit(path, locale="zh-CN", viewport={"width": width, "height": 800})
+        assert page.locator(".card:has(.runs)").evaluate("card => card.scrollWidth - card.clientWidth") == 0, path

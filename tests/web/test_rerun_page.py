@@ -1,4 +1,6 @@
 import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
@@ -103,3 +105,24 @@ def test_a_question_is_withdrawn_once_a_rerun_has_got_past_it(ws):
     withdrawn = ws.project.show(first)
     assert withdrawn.status == "cancelled"
     assert second in withdrawn.notices[-1]
+
+
+def test_a_rerun_takes_no_path_that_the_permissions_keep_closed(ws, web, tmp_path_factory):
+    (outside := tmp_path_factory.mktemp("outside") / "private.txt").write_text("private")
+    ws.write("open.txt", "open")
+    ws.workflow(node("read", "read_file", {"path": "${input.file}"}), inputs={"file": {"type": "path"}})
+    first, client = ws.run(inputs={"file": "open.txt"}).run_id, web.client()
+    for refused in (
+        client.post(f"/api/runs/{first}/rerun", json={"inputs": {"file": str(outside)}}),
+        client.post(f"/runs/{first}/plan", data={"field:file": str(outside)}),
+    ):
+        assert refused.is_client_error and "is not permitted" in refused.text
+    assert len(ws.project.runs()) == 1
+    typed = ws.run(inputs={"file": str(outside)}).run_id  # at the terminal
+    assert client.post(f"/api/runs/{typed}/rerun", json={"from": ["read"], "plan": True}).status_code == 200
+
+
+def test_the_runs_to_compare_are_offered_in_the_browsers_time_zone(ws, visit):
+    started = datetime.fromisoformat(ws.project.show(article(ws)).started).astimezone(ZoneInfo("Asia/Kathmandu"))
+    page = visit("/compare", timezone_id="Asia/Kathmandu")
+    expect(page.locator("[name=b] option")).to_have_attribute("label", re.compile(f"{started:%H:%M}$"))

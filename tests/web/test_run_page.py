@@ -1,6 +1,7 @@
 import re
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
 
 from orchestrator.web.drawing import HEIGHT, Box, draw
@@ -135,11 +136,33 @@ def test_an_agent_shows_its_steps_and_is_rerun_after_one(ws, visit):
     assert (ws.project.snapshot(None, "helper")["output"]["text"], len(ws.server.chats)) == ("new", 3)
 
 
-def test_a_note_that_is_only_called_a_step_is_shown_as_a_note(ws, web):
-    ws.write("steps.py", "def count(ctx):\n    ctx.note('step', {'number': 1, 'attempts': 345})\n")
+@pytest.mark.parametrize(
+    "step",
+    [{"number": 1, "attempts": 345}, {"number": 1, "attempts": [{"tool": 345}]}, {"number": [345], "attempts": []}],
+)
+def test_a_note_that_is_only_called_a_step_is_shown_as_a_note(ws, web, step):
+    ws.write("steps.py", f"def count(ctx):\n    ctx.note('step', {step})\n")
     ws.workflow(python("one", "count"))
     page = web.client().get(f"/runs/{ws.run().run_id}?node=one")
     assert (page.status_code, "345" in page.text) == (200, True)
+    assert "No node differs" in web.client().get(f"/compare?b={ws.run().run_id}").text
+
+
+def test_markdown_keeps_lines_sources_and_chinese_bold_and_links_to_no_file(ws, visit):
+    ws.server.script(
+        "**要点：**内容，**a**，然后：**“乙”**丙\nRegards\n\n[1]: notes.md\n\n[here](a.md) [there](https://b.test)"
+    )
+    ws.workflow(llm("one", "a"))
+    prose = visit(f"/runs/{ws.run().run_id}?node=one").locator(".prose")
+    assert prose.inner_text() == "要点：内容，a，然后：“乙”丙\nRegards\n\n[1]: notes.md\n\nhere there"
+    expect(prose.locator("strong")).to_have_text(["要点：", "a", "“乙”"])
+    expect(prose.get_by_role("link")).to_have_text(["there"])
+
+
+def test_an_answered_question_is_listed_once(ws, visit):
+    ws.workflow(node("check", "approval", {"message": "Publish?", "content": "x"}))
+    ws.run()
+    expect(visit(f"/runs/{ws.project.approve().run_id}?node=check").locator(".effects > li")).to_have_count(1)
 
 
 def test_the_page_says_what_started_the_run(ws, web):

@@ -11,7 +11,7 @@ from ..visit import Visit
 
 _LINES = 4  # at most, above the base line
 _DATES = 5
-_TIME_UNITS = ((3600, " h"), (60, " min"), (1, " s"), (0.001, " ms"))
+_TIME_UNITS = ((3600, " h"), (60, " min"), (1, " s"))
 
 
 @dataclass(frozen=True)

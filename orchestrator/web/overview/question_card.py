@@ -7,9 +7,9 @@ from functools import cached_property
 
 from ...journal.history import Question
 from ...values import Json
+from ..posted import lines
 from ..rendering import pretty
 from ..visit import Visit
-from .forms import lines
 from .run_form import Mistake, read_json
 
 _SHOWN = 20_000  # characters of one question, until the person asks for all
@@ -24,11 +24,6 @@ class Part:
     value: Json
     text: str
     mistake: str = ""
-
-    @property
-    def is_prose(self) -> bool:
-        """As Markdown, a patch would lose the signs that say which lines are added and which removed."""
-        return isinstance(self.value, str) and not _PATCH.search(self.text.partition("```")[0])
 
 
 @dataclass
@@ -53,13 +48,14 @@ class Card:
 
     @property
     def tool_call(self) -> re.Match[str] | None:
-        """The tool's name, and the rest of the message."""
+        """The tool's name and the rest of the message, for translating it."""
         return _TOOL_CALL.fullmatch(self.question.message)
 
     @property
     def is_prose(self) -> bool:
-        """What a tool or a request will be given is shown letter for letter."""
-        return self.question.editable and not self.tool_call
+        """Only a lone text is Markdown: not a tool's arguments, nor a patch, which would lose its signs."""
+        content = self.question.content
+        return self.question.editable and isinstance(content, str) and not _PATCH.search(content.partition("```")[0])
 
     def edited(self, visit: Visit, sent: Mapping[str, str]) -> Json:
         """The content with what was typed. It counts only if no part has a mistake afterwards."""

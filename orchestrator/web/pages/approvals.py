@@ -7,8 +7,8 @@ from fastapi.responses import PlainTextResponse
 
 from ...browsing.inbox import Settled
 from ..overview.answering import answer
-from ..overview.forms import Sent
 from ..overview.question_card import Card
+from ..posted import Posted
 from ..visit import Editor, Viewer, Visit
 
 router = APIRouter()
@@ -38,7 +38,7 @@ def waiting(visit: Viewer) -> Response:
 
 
 @router.post("/approvals/show")
-def show(visit: Viewer, sent: Sent) -> Response:
+def show(visit: Viewer, sent: Posted) -> Response:
     """The whole of a question, to read or to edit."""
     try:
         card = _card(visit, sent)
@@ -49,7 +49,7 @@ def show(visit: Viewer, sent: Sent) -> Response:
 
 
 @router.post("/approvals")
-def decide(visit: Editor, sent: Sent) -> Response:
+def decide(visit: Editor, sent: Posted) -> Response:
     if (action := sent.get("action")) not in ("approve", "reject"):
         raise HTTPException(422, visit.t("Choose to approve or to reject."))
     try:

@@ -5,8 +5,8 @@ from fastapi import APIRouter, Response
 from ...browsing.workflows import WorkflowOverview
 from ...errors import InvalidProject
 from ..drawing import Box, Drawing, draw
-from ..overview.forms import Sent
 from ..overview.run_form import fields_of, read_fields
+from ..posted import Posted
 from ..visit import Admin, Viewer
 
 router = APIRouter()
@@ -34,7 +34,7 @@ def workflow(visit: Viewer, name: str) -> Response:
 
 
 @router.post("/workflows/{name:path}")
-def start(visit: Admin, name: str, sent: Sent) -> Response:
+def start(visit: Admin, name: str, sent: Posted) -> Response:
     overview = visit.project.overview(name)
     if not overview.workflow:
         raise InvalidProject(overview.problems)

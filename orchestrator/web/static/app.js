@@ -30,10 +30,13 @@ const day = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit"
 const [thisYear, otherYear] = [format(day), format({ year: "numeric", ...day })];
 const whole = format({ dateStyle: "full", timeStyle: "long" });
 
+const brief = (instant) => (instant.getFullYear() === new Date().getFullYear() ? thisYear : otherYear).format(instant);
+
 function localize(part) {
+  for (const option of part.querySelectorAll?.("option[data-time]") ?? []) option.label = `${option.text} · ${brief(new Date(option.dataset.time))}`;
   for (const time of part.querySelectorAll?.("time[datetime]") ?? []) {
     const instant = new Date(time.dateTime);
-    time.textContent = (instant.getFullYear() === new Date().getFullYear() ? thisYear : otherYear).format(instant);
+    time.textContent = brief(instant);
     time.title = whole.format(instant);
   }
 }

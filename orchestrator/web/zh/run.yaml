@@ -139,3 +139,7 @@ There are too many nodes to draw.: 节点太多，无法绘制。
 Schedule: 定时
 File change: 文件变化
 Webhook: Webhook
+At line %(number)s: 第 %(number)s 行
+"%(name)s changed, and so did the input %(cause)s": "%(name)s 有改动，输入 %(cause)s 也不同"
+it is only in run %(name)s: 仅存在于运行 %(name)s
+the files that it reads changed: 它读取的文件有改动
