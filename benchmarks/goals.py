@@ -70,6 +70,13 @@ def near_ideal(job: Job, ideal: float, margin: float) -> Goal:
     return goal(job.title, f"within {margin:.0%}", [job], fill)
 
 
+def within(job: Job, limit: float) -> Goal:
+    def fill(_: Results, ours: Sample) -> tuple[str, str, str, bool]:
+        return seconds(ours.seconds), ABSENT, ABSENT, ours.seconds < limit
+
+    return goal(job.title, f"under {limit:g} s", [job], fill)
+
+
 def makes_calls(job: Job, wanted: int) -> Goal:
     def fill(_: Results, ours: Sample) -> tuple[str, str, str, bool]:
         return f"{ours.calls:,}", ABSENT, ABSENT, ours.calls == wanted

@@ -4,7 +4,20 @@ from math import ceil
 
 from benchmarks import cluster, notes, steps, trials
 from benchmarks.engines.catalog import ALL_PEERS, BURR, DAGSTER, DBOS, HAMILTON, LANGGRAPH
-from benchmarks.goals import Goal, beats, fits_in, grows_linearly, keeps_pace, makes_calls, near_ideal, outruns, rate
+from benchmarks.goals import (
+    Goal,
+    beats,
+    fits_in,
+    grows_linearly,
+    keeps_pace,
+    makes_calls,
+    near_ideal,
+    outruns,
+    rate,
+    within,
+)
+from benchmarks.pages import page
+from benchmarks.projects import WORKFLOW
 from benchmarks.sampling import Job
 from benchmarks.workloads import LLM_WORKERS, SHORT_CHAIN, TEMPLATE_NODES, WORKERS
 
@@ -12,6 +25,7 @@ SLOWDOWN = 1.5
 MEMORY_MB = 500
 MODEL_DELAY = 0.25
 STORED_RUNS = 10_000
+PAGE_SECONDS = 1
 
 CHAIN = Job("chain of 1,000 nodes", "chain", 1000, peers=ALL_PEERS)
 FAN = Job("fan of 1,000", "fan", 1000, peers=ALL_PEERS)
@@ -45,6 +59,10 @@ def growth(title: str, workload: str, n: int, unit: str, method: trials.Method =
     return grows_linearly(*two_sizes(title, workload, n, method), unit, SLOWDOWN)
 
 
+def quick_page(title: str, workload: str, n: int, address: str) -> Goal:
+    return within(Job(f"web page: {title}", workload, n, page(address)), PAGE_SECONDS)
+
+
 def progress() -> list[Goal]:
     terminal = two_sizes("`run` of {} nodes on a terminal", "chain", 2000, trials.run_on_terminal)
     pipe = two_sizes("`run` of {} nodes on a pipe", "chain", 2000, trials.run_command)
@@ -76,6 +94,12 @@ ROWS: dict[str, list[Goal]] = {
     "plan": [growth("`rerun --plan` of {} nodes", "chain", 3000, "node", trials.plan_rerun)],
     "rerun": [growth("`rerun` of {} unchanged nodes", "chain", 3000, "node", trials.rerun)],
     "progress": progress(),
+    "pages": [
+        quick_page(f"a workflow with {STORED_RUNS:,} runs", "history", STORED_RUNS, f"/workflows/{WORKFLOW}"),
+        quick_page(f"the list of {STORED_RUNS:,} runs", "history", STORED_RUNS, "/runs"),
+        quick_page("a run of 300 nodes", "diamonds", 100, "/runs/{run}"),
+        quick_page("a node with 10,000 items", "fan", 10_000, "/runs/{run}?node=work"),
+    ],
     "cluster_cpu": [outruns(CLUSTER_CPU_FAN, CPU_FAN, "threads", 1.7)],
     "cluster_rate": [rate(CLUSTER_FAN), rate(CLUSTER_FAN, of_cpu=True)],
 }
