@@ -1,5 +1,6 @@
 """What the facade returns: runs, nodes and plans, read from the journal."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -227,6 +228,9 @@ def node_summary(snapshot: Snapshot, values: Values) -> NodeSummary:
     items = snapshot.get("items")
     if items and not executed and snapshot["status"] == "succeeded" and "executed" in items:
         items = {"total": items["total"]}  # the counts are those of the run that it is taken from
+    elif items and snapshot["status"] != "succeeded" and len(items) == 1:  # it is under way, or was stopped
+        ends = Counter(map(outcome, values.unshelve(snapshot.get("parts", {})).values()))
+        items = items | {end: count for end, count in ends.items() if end != snapshot["status"]}
     return NodeSummary(
         status=snapshot["status"],
         origin=origin,

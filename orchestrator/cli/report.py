@@ -177,7 +177,8 @@ def _items(node: NodeSummary) -> str:
     if not (items := node["items"]):
         return ""
     ends = [f"{count:,} {end}" for end, count in items.items() if end != "total"]
-    return f" ({counted(items['total'], 'item')}{': ' + ', '.join(ends) if len(ends) > 1 else ''})"
+    is_mixed = ends and not all(count == items["total"] for count in items.values())
+    return f" ({counted(items['total'], 'item')}{': ' + ', '.join(ends) if is_mixed else ''})"
 
 
 def _ending(result: RunResult) -> Iterator[str]:

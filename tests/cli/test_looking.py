@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.scripted_server import Raw
-from tests.workspace import llm, node
+from tests.scripted_server import Raw, Stall
+from tests.workspace import eventually, llm, node
 
 
 @pytest.fixture(autouse=True)
@@ -92,3 +92,13 @@ def test_blocked_nodes_share_a_row_after_a_run_and_show_gives_each_ones_reason(w
     ws.workflow(llm("a", "Hi"), llm("b", "${a.text}"), llm("c", "${b.text}"), llm("d", "${c.text}"))
     assert "\nblocked  b, c, d\n" in ws.cli("run", "flow").out
     assert "b is blocked" in ws.cli("show").out
+
+
+def test_a_run_that_is_under_way_or_was_killed_shows_how_many_items_are_done(ws):
+    ws.server.respond = lambda request: Stall() if request.prompt == "c" else "Fine."
+    ws.workflow(llm("each", "${item}", foreach=list("abcd"), concurrency=1))
+    process = ws.start("run", "flow")
+    eventually(lambda: "4 items: 2 executed" in ws.cli("show").out)
+    process.kill()
+    process.wait()
+    assert ws.project.show().nodes["each"]["items"] == {"total": 4, "executed": 2}
