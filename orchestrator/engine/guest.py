@@ -6,6 +6,7 @@ import traceback
 from base64 import b64decode
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NoReturn
 
 from ..errors import NodeError
 from ..plugins.code import Code
@@ -41,17 +42,17 @@ class Guest:
         registry = self._started[plugin].registry
         if plugin not in registry.plugins:
             reason = registry.skipped.get(plugin, "it is not installed there")
-            raise self._unfit(f'the plugin "{plugin}" did not start in the process for this node: {reason}')
+            self._refuse(f'the plugin "{plugin}" did not start in the process for this node: {reason}')
         node_type = registry.require(name)
         if [registry.plugins[plugin].version, node_type.version] != versions:
-            raise self._unfit(f'the process for this node has another version of the plugin "{plugin}"')
+            self._refuse(f'the process for this node has another version of the plugin "{plugin}"')
         return node_type
 
     def fetch(self, need: Need, reference: str) -> None:
         """Have a function's code, now that the engine has read it."""
         self.functions.add(reference)
 
-    def run(self, work: Callable[[], Json]) -> Json:
+    def run(self, need: Need, work: Callable[[], Json]) -> Json:
         """Carry out a call, from the start of its plugin to its outcome, which is returned."""
         return work()
 
@@ -71,8 +72,8 @@ class Guest:
         sys.path[:] = given["path"]
         return Code(Path(root), {name: b64decode(source) for name, source in given["sources"].items()})
 
-    def _unfit(self, what: str) -> BaseException:
-        return NodeError(f"{what}.")
+    def _refuse(self, what: str) -> NoReturn:
+        raise NodeError(f"{what}.")
 
 
 class _Given(Secrets):

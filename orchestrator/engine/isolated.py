@@ -78,7 +78,7 @@ class Call:
 
     def run(self) -> None:
         try:
-            last = self._guest.run(lambda: self._outcome(self._work))
+            last = self._guest.run(self._need, lambda: self._outcome(self._work))
         except BaseException:  # the engine has given this call up, or the function raised what no node may
             last = {"kind": "", "error": "its function was interrupted.", "traceback": traceback.format_exc()}
         if not (self._is_over and self._memo):

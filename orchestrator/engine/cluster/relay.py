@@ -26,6 +26,7 @@ _POLL = 0.1
 _PROTOCOL = (
     "engine/isolated.py",
     "engine/guest.py",
+    "engine/cluster/fence.py",
     "engine/cluster/relay.py",
     "engine/cluster/replica.py",
     "plugins/context.py",
@@ -44,7 +45,7 @@ class _Process:
 
     def __init__(self, home: Path) -> None:
         home.mkdir(exist_ok=True)
-        self._folder = tempfile.mkdtemp(dir=home, prefix="project-")
+        self._folder = tempfile.mkdtemp(dir=home, prefix="process-")
         self.child = start_process(self._folder, str(home / "files"))
         self.forward: Callable[[bytes], object] = lambda lines: None
         threading.Thread(target=self._read, daemon=True).start()

@@ -45,6 +45,9 @@ class Cluster:
         return Unwind(_at_once())
 
     def lose(self, job: Job, how: str) -> BaseException:
+        """Without a `how`, its process was ended on account of another call."""
+        if not how:
+            return Unwind(_at_once())
         self._losses[job.path] += 1
         if self._losses[job.path] < _MOST_LOSSES:
             job.run.emit("node_retrying", job.path, {"error": how, "seconds": 0})

@@ -1,7 +1,9 @@
 """One start of a node's function on a worker."""
 
+import sys
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from queue import Empty
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ from ...stop import Stopped
 from ...values import Json
 from ..isolation import Conversation
 from ..job import Halt, Unwind
+from .disk import stamp
 from .seats import Lost
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ class Visit(Conversation):
         self._after, worker = caller.execution.waits.get(_LAST, (0, ""))
         self._ticket = self._seats.ask(shared=node_type.cooperative, worker=worker)
         self._open = 0  # the outcomes that the worker owes: the function's, and those of effects of its own
+        self._is_spoilt = False  # its process, which may hold what a function made of a refusal
 
     def run(self, params: dict[str, Json]) -> Json:
         ticket, execution = self._ticket, self.caller.execution
@@ -45,13 +49,16 @@ class Visit(Conversation):
         finally:
             if self._open and ticket.shared:
                 self._seats.send(ticket, {"abandon": True})
-            self._seats.leave(ticket, kill=bool(self._open) and not ticket.shared)
+            self._seats.leave(ticket, kill=self._is_spoilt or (bool(self._open) and not ticket.shared))
 
     def exchange(self, message: Json) -> Json:
         self._open += "start" in message or "perform" in message
         self._seats.send(self._ticket, message)
         reply = self._receive()
         self._open = 0 if "not_here" in reply else self._open - ("value" in reply or "error" in reply)
+        self._is_spoilt = reply.get("is_spoilt", False)
+        if reply.get("not_here") == "":
+            raise self._cluster.lose(self.caller.job, "")
         if reason := reply.get("not_here") or _needs_this_machine(reply):
             del self.caller.execution.snapshot["worker"]
             raise self._cluster.bring_home(self.caller.job, reason)
@@ -62,6 +69,10 @@ class Visit(Conversation):
             return self._cluster.shipment.manifest(**detail)
         if needs == "files":
             return self._cluster.shipment.contents(**detail)
+        if needs == "stamp":
+            return stamp(detail["of"])
+        if needs == "library":
+            return detail["of"] in sys.modules or find_spec(detail["of"]) is not None
         return super().supply(needs, **detail)
 
     def _seated(self) -> str:

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -51,45 +52,28 @@ def test_an_agent_whose_worker_is_killed_goes_on_elsewhere_and_pays_for_no_reply
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it freezes a process")
-def test_an_attempt_on_a_worker_that_was_given_up_for_dead_can_do_nothing(ws, cluster, tmp_path):
-    ws.write(
-        "steps.py",
-        """
-        import os, pathlib, time
+def test_an_attempt_on_a_worker_that_was_given_up_for_dead_can_do_nothing(ws, cluster):
+    go, frozen = threading.Event(), []
 
-        def late(ctx, folder):
-            worker, marks = os.environ["WORKER"], pathlib.Path(folder)
-            if not list(marks.iterdir()):
-                (marks / worker).touch()
-                while not (marks / "go").exists():
-                    time.sleep(0.02)
-                (marks / "asking").touch()
-            return ctx.chat([{"role": "user", "content": worker}])["text"]
-        """,
-    )
-    (marks := tmp_path / "marks").mkdir()
-    first = python("first", "late", {"folder": str(marks)})
-    ws.workflow(first, llm("then", "after ${first}"))
+    def thaw(request):
+        if request.prompt.startswith("after"):
+            go.set()
+            ws.server.wait_for(4, HOLD, timeout=90)
+            frozen[0].send_signal(signal.SIGCONT)
+            frozen[0].wait(60)
+        return request.prompt
+
+    ws.workflow(holding(ws, "hold_and_ask", stalls=0), llm("then", "after ${held}"))
+    ws.server.script(lambda request: go.wait(120) and "", path=HOLD)
+    ws.server.respond = thaw
     with ThreadPoolExecutor() as pool:
-        frozen = []
-
-        def thaw(request):
-            if request.prompt.startswith("after"):
-                (marks / "go").touch()
-                eventually((marks / "asking").exists)
-                frozen[0].send_signal(signal.SIGCONT)
-                frozen[0].wait(60)
-            return request.prompt
-
-        ws.server.respond = thaw
         running = pool.submit(ws.run, dask=cluster.address)
-        name = eventually(lambda: list(marks.iterdir()))[0].name
-        frozen.append(cluster.workers[name])
+        frozen.append(cluster.workers[name := holder(ws)])
         frozen[0].send_signal(signal.SIGSTOP)
         cluster.give_up_on(name)
         result = running.result()
     (other,) = set(cluster.workers) - {name}
-    assert output(ws, result, "first") == other
+    assert output(ws, result, "held") == other
     assert ws.server.prompts == [other, f"after {other}"]
 
 

@@ -19,6 +19,10 @@ STEPS = """
         text = ctx.chat([{"role": "user", "content": "first"}])["text"]
         return [text, hold(url)]
 
+    def hold_and_ask(ctx, url):
+        hold(url)
+        return ctx.chat([{"role": "user", "content": hold(url)}])["text"]
+
     def square(x):
         return x * x
 """
