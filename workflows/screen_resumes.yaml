@@ -201,6 +201,7 @@ workflow:
     - id: layout
       description: From the recorded tool calls, and never from what the model says that it did.
       plugin: python
+      pure: true
       params:
         function: workflows/shared/screening.py:lay_out
         args:
