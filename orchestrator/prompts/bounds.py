@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, MappingView
 from contextlib import contextmanager
@@ -24,6 +25,8 @@ _WIDENING = frozenset({"center", "expandtabs", "indent", "ljust", "rjust", "zfil
 _SEARCHING = frozenset({"lstrip", "rfind", "rindex", "rpartition", "rsplit", "rstrip", "strip", "trim"})
 # So do these with the square of their text's length, which may be this much.
 _REWRITING, _REWRITTEN_CHARACTERS = frozenset({"pprint", "striptags", "urlize", "wordwrap"}), limits.MB
+# All threads share one interpreter, so slow templates take turns, with a rest in which a server's pages get through.
+_SLOW_SECONDS, _TURN_SECONDS, _resting = 0.25, 0.1, threading.Lock()
 _HOLDERS = (list, tuple, dict, MappingView)
 # Filters that work on text. They are given a list or an object as JSON, where Jinja would give Python's notation.
 _ON_TEXT = frozenset(
@@ -38,7 +41,7 @@ class _Allowance:
     steps: int
     next_look: float  # at the processor's clock, which is slow to read
     sizes: dict[int, tuple[object, int]] | None  # by id, each with its value so that the id stays its own
-    deadline: float = 0
+    began: float = 0  # on that clock, at the first look
 
 
 _allowance: ContextVar[_Allowance] = ContextVar("allowance")
@@ -47,7 +50,7 @@ _allowance: ContextVar[_Allowance] = ContextVar("allowance")
 @contextmanager
 def allowance(*, weighs: bool) -> Iterator[None]:
     """With `weighs`, a list or object counts with all that it holds, as often as it holds it."""
-    token = _allowance.set(_Allowance(limits.RENDER_STEPS, time.monotonic() + 0.1, {} if weighs else None))
+    token = _allowance.set(_Allowance(limits.RENDER_STEPS, time.monotonic() + _TURN_SECONDS, {} if weighs else None))
     try:
         yield
     finally:
@@ -209,10 +212,14 @@ def _spend(steps: int) -> None:
     left.steps -= steps
     if left.steps < 0:
         raise NodeError(f"it takes over the limit of {limits.RENDER_STEPS:,} steps. Do this work in a python node.")
-    if (now := time.monotonic()) > left.next_look:
-        left.next_look, left.deadline = now + 0.1, left.deadline or time.thread_time() + limits.RENDER_SECONDS
-        if time.thread_time() > left.deadline:
+    if time.monotonic() > left.next_look:
+        left.began = left.began or time.thread_time()
+        if (used := time.thread_time() - left.began) > limits.RENDER_SECONDS:
             raise NodeError(f"it takes over the limit of {limits.RENDER_SECONDS} s. Do this work in a python node.")
+        if used > _SLOW_SECONDS and left.sizes is not None and threading.active_count() > 1:
+            with _resting:
+                time.sleep(2 * _TURN_SECONDS)
+        left.next_look = time.monotonic() + _TURN_SECONDS
 
 
 def _allow(size: int) -> None:
