@@ -1,6 +1,7 @@
 """Finding the mistakes in an unsaved text, and filling it in. This runs in the checker's process."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
@@ -62,6 +63,9 @@ class Check:
         )
         entries = {self._name, *(giver["template"] for giver in self._givers)}
         self._used_before = {name for entry in entries for template in saved.family(entry) for name in template.needs}
+        self._explained = {name for one in saved.family(self._name) for name in one.front.variables or ()}
+        self._listed = list(saved.describe(self._name)["variables"])  # in an order that typing does not change
+        self._is_restored = isinstance(draft, str)
         self._family = self._templates.family(self._name)
         self._prompt: Prompt | None = None
 
@@ -69,14 +73,20 @@ class Check:
         found = [self._of(problem) for template in self._family for problem in template.problems]
         if all(template.body and template.system for template in self._family):
             found += [one for giver in self._givers for one in self._against(giver)]
+            found += self._by_itself()
         if not any(one["blocks"] for one in found):
             found += [one for giver in self._givers for one in self._filled_in(giver)]
+        if any(one["blocks"] for one in found):  # a variable may be missing only for that mistake
+            found = [one for one in found if one["code"] != "unused"]
         once = {(one["code"], one["name"], one["template"], one["line"]): one for one in reversed(found)}
-        ordered = sorted(once.values(), key=lambda one: (not one["blocks"], one["field"] != "system", one["line"]))
+        ordered = sorted(
+            once.values(), key=lambda one: (not one["blocks"], one["field"] != "system", one["line"], one["start"])
+        )
         described = self._templates.describe(self._name)["variables"]
         related = [*self._family, *(self._templates.find(giver["template"]) for giver in self._givers)]
         helps = {name: text for one in related[::-1] for name, text in (one.front.variables or {}).items() if text}
-        known = [name for name in described if name in self._used_before] + [*(self._family[0].front.variables or ())]
+        known = [name for name in self._listed if name in described or name in self._given or not self._given]
+        known += self._family[0].front.variables or ()
         return Answer(
             text=self._text,
             findings=ordered[:_MOST_FINDINGS],
@@ -90,21 +100,36 @@ class Check:
         lists = [_passed(giver) for giver in self._givers if giver["passed"] is not None or giver["examples"]]
         return [name for name in (lists[0] if lists else ()) if all(name in other for other in lists)]
 
+    def _by_itself(self) -> Iterator[Finding]:
+        is_part = self._givers and all(giver["template"] != self._name for giver in self._givers)
+        if not (is_part or fields.split(self._text)["body"].strip()):
+            yield finding("empty", "the text is empty.")
+        known = self._used_before | self._explained
+        for name, place in () if self._givers else unpassed(self._family, known):
+            message = f'"{name}" is new, so whatever uses this template has to give it.'
+            yield self._at(place, "new_variable", message, name=name, fix=_meant(name, known), blocks=False)
+
     def _against(self, giver: Giver) -> Iterator[Finding]:
-        """By the names that the node gives."""
-        family, node, passed = self._templates.family(giver["template"]), giver["node"], _passed(giver)
-        used = {name for template in family for name in template.needs}
+        """By the names that the node gives. Where nothing shows them, they are those that the saved text knows."""
+        family, node = self._templates.family(giver["template"]), giver["node"]
         is_known = giver["passed"] is not None or bool(giver["examples"])
+        passed = _passed(giver) if is_known else self._used_before | self._explained
+        used = {name for template in family for name in template.needs}
         for name, place in unpassed(family, passed):
-            if giver["passed"] is not None or name not in self._used_before:
-                meant = nearest(name, passed if is_known else self._used_before) or ""
+            if any(name in template.looped and place.file == template.file for template in family):
+                message = f'"{name}" exists only between its {{% for %}} and {{% endfor %}}.'
+                yield self._at(place, "outside_loop", message, name=name)
+            elif giver["passed"] is not None or name not in self._used_before:
                 message = f'"{name}" is not passed by node "{node}". {suggest(name, passed, "It passes")}'
-                code = "unknown_variable" if is_known else "unchecked_variable"
-                yield self._at(place, code, message, name=name, fix=meant, node=node, blocks=is_known)
-        mended = {*passed} - used
-        for mistake in half_braced(family, passed):
-            mended.discard(mistake.name[1:-1])
-            yield self._of(mistake)
+                code, blocks = (
+                    "unknown_variable" if is_known else "unchecked_variable",
+                    is_known or not self._is_restored,
+                )
+                yield self._at(place, code, message, name=name, fix=_meant(name, passed), node=node, blocks=blocks)
+        mended, unfilled = {*passed} - used, list(half_braced(family, passed))
+        for name, mistake in (pair for template in family for pair in template.half_braced.items()):
+            if name in passed:
+                yield self._of(mistake, blocks=mistake in unfilled)
         for name, place in self._family[0].needs.items():
             if name not in passed and (meant := nearest(name, mended) or ""):
                 mended.discard(meant)
@@ -133,9 +158,6 @@ class Check:
                 self._prompt = Prompt(system=system, text=text, is_cut=(system, text) != whole)
             if giver["asks_model"] and not rendered.text.strip():
                 yield finding("empty", "the prompt is empty.", node=giver["node"])
-        is_blank = giver["template"] == self._name and not fields.split(self._text)["body"].strip()
-        if is_blank and giver["asks_model"]:
-            yield finding("empty", "the prompt is empty.", node=giver["node"])
 
     def _fault(self, error: str, giver: Giver) -> Finding:
         fault = _FAULT.match(error)
@@ -150,12 +172,12 @@ class Check:
             return self._at(place, "no_example", message, name=name, node=giver["node"], blocks=False)
         return self._at(place, code, message, node=giver["node"], **words)
 
-    def _of(self, problem: Problem) -> Finding:
+    def _of(self, problem: Problem, *, blocks: bool = True) -> Finding:
         mistake = problem if isinstance(problem, Mistake) else Mistake(problem.message, code="settings")
         message, fix = f"{problem.message}. {problem.hint}".strip(), mistake.fix
         if mistake.code == "spaced_name" and (meant := nearest(mistake.name.replace(" ", "_"), self._given)):
             fix = f"{{{{ {meant} }}}}"
-        return self._at(problem.place or Place(""), mistake.code, message, name=mistake.name, fix=fix)
+        return self._at(problem.place or Place(""), mistake.code, message, name=mistake.name, fix=fix, blocks=blocks)
 
     def _at(self, place: Place, code: str, message: str, **known: Json) -> Finding:
         """A finding at a place of the file, as a place in one of the fields."""
@@ -179,6 +201,10 @@ class Check:
 
 def _passed(giver: Giver) -> Collection[str]:
     return giver["passed"] if giver["passed"] is not None else {name: 0 for one in giver["examples"] for name in one}
+
+
+def _meant(name: str, known: Collection[str]) -> str:
+    return nearest(unicodedata.normalize("NFKC", name), known) or ""
 
 
 def _in_system(template: Template, place: Place, span: str) -> tuple[int, int, str]:

@@ -35,6 +35,7 @@ _CHECKED_CHARACTERS = 2_000_000  # of example values, beyond those that were cho
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LOCKS = {
     "secret": "a workflow passes it a secret, which an edit could disclose. Edit its file instead.",
+    "in_doubt": "a workflow that names it cannot be read, so no edit can be checked. Run: orchestrator validate",
     "read_only": "its file is read-only.",
     "too_long": f"it is over the limit of {limits.EDITED_CHARACTERS:,} characters. Edit its file instead.",
 }
@@ -115,7 +116,7 @@ class Editor:
         file, setting = File.read(self._root, name), self._setting(name, anew=True)
         text = self._sound(file, draft, setting)
         with self._environment() as environment, Store(self._root) as store:
-            workflows = list(impacts(environment, store, {f"{FOLDER}/{name}": text}, setting.users))
+            workflows = list(impacts(environment, store, {f"{FOLDER}/{name}": text}, setting.users, setting.examples))
         return Consequences(changes=history.changes(file.text, text), workflows=workflows)
 
     def save(self, name: str, draft: Draft | str, base: str, user: str, comment: str) -> str:
@@ -223,8 +224,11 @@ class Editor:
 
 
 def _locked(file: File, setting: _Setting) -> Json:
-    if any(user.has_secret for user in setting.users) or any(one.has_secret for one in setting.examples):
+    handed = [*(user.has_secret for user in setting.users), *(one.has_secret for one in setting.examples)]
+    if file.name in setting.survey.near_secrets or any(handed):
         return "secret"
+    if file.name in setting.survey.in_doubt:
+        return "in_doubt"
     if len(file.text) > limits.EDITED_CHARACTERS:
         return "too_long"
     return None if os.access(file.path, os.W_OK) else "read_only"

@@ -28,6 +28,11 @@ class Example:
     snapshot: Snapshot
     variables: dict[str, Json]
 
+    @property
+    def given(self) -> list[Json]:
+        """An agent's items may have one prompt, and differ only in what their tools are handed."""
+        return [self.variables, self.take.params]
+
     @cached_property
     def size(self) -> int:
         return len(dumps(self.variables))
@@ -46,7 +51,7 @@ def gather(environment: Environment, store: Store, users: Sequence[User]) -> lis
         for record in recent(store, workflow, _RUNS_SEARCHED):
             for user, own in wanting:
                 for example in of_run(environment, record, user):
-                    if all(example.variables != other.variables for other in own):
+                    if all(example.given != other.given for other in own):
                         own.append(example)
             if not (wanting := [(user, own) for user, own in wanting if len(own) < _ENOUGH]):
                 break
@@ -138,11 +143,19 @@ def _as_today(recorded: dict[str, Json], written: Mapping[str, Json]) -> dict[st
 def labelled(examples: Sequence[Example]) -> Iterator[Example]:
     """By a value that tells them apart."""
     for example in examples:
-        values = example.variables.items()
-        telling = (value for name, value in values if any(other.variables.get(name) != value for other in examples))
-        value = next(telling, next(iter(example.variables.values()), ""))
-        while value and isinstance(value, dict | list):
-            value = next(iter(value.values() if isinstance(value, dict) else value))
+        value = _telling(example.given, [other.given for other in examples])
         item = example.item.copy()
         item["label"] = preview(value.lstrip("# \n").partition("\n")[0] if isinstance(value, str) else value, 70)
         yield replace(example, item=item)
+
+
+def _telling(value: Json, others: Sequence[Json]) -> Json:
+    """The first plain value in it that one of the others lacks, or else its very first."""
+    if not isinstance(value, dict | list):
+        return value
+    own, *rest = (
+        one if isinstance(one, dict) else dict(enumerate(one if isinstance(one, list) else ()))
+        for one in (value, *others)
+    )
+    key = next((key for key in own if any(other.get(key) != own[key] for other in rest)), next(iter(own), None))
+    return "" if key is None else _telling(own[key], [other.get(key) for other in rest])

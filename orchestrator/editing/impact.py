@@ -1,15 +1,18 @@
 """What saving a text would have recomputed: the rerun planner's answer, over the unsaved text."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from ..engine.rerun import Asked
 from ..environment import Environment
-from ..errors import UsageError
+from ..errors import OrchestratorError, UsageError
 from ..journal.records import Usage, total
 from ..journal.store import Store
 from ..launcher import Launcher, Settings
+from ..models.chat import estimate_tokens
 from ..results import PlannedNode
 from ..workflow.catalog import Catalog
+from .examples import Example
 from .shapes import Impact, Redone
 from .users import User, name_of, recent
 
@@ -24,7 +27,7 @@ class _Unsaved(Launcher):
 
 
 def impacts(
-    environment: Environment, store: Store, texts: Mapping[str, str], users: Sequence[User]
+    environment: Environment, store: Store, texts: Mapping[str, str], users: Sequence[User], examples: Sequence[Example]
 ) -> Iterator[Impact]:
     launcher = _Unsaved(environment, texts)
     for workflow in dict.fromkeys(user.workflow for user in users):
@@ -41,6 +44,13 @@ def impacts(
                     name for name, node in plan.items() if name in touched and node["action"] in ("execute", "may")
                 )
                 nodes = [_redone(name, plan[name]) for name in redone]
+                then, now = environment.catalog(record.values.unpack(record.start["sources"])), launcher.catalog()
+                for node in nodes:
+                    inside = (one for one in examples if one.user.path.partition("/")[0] == node["node"])
+                    if node["usage"] and (
+                        example := next((one for one in inside if one.user.workflow == workflow), None)
+                    ):
+                        node["usage"] = _regrown(node["usage"], example, then, now)
         except UsageError as fault:
             error = str(fault)
         yield Impact(
@@ -51,6 +61,18 @@ def impacts(
             usage_at_most=total(node["usage"] for node in nodes),
             error=error,
         )
+
+
+def _regrown(usage: Usage, example: Example, then: Catalog, now: Catalog) -> Usage:
+    """Last time's usage, with each call's prompt as much longer or shorter as the example's has become."""
+    with suppress(OrchestratorError):  # as when that run failed on the template
+        old, new = (one.templates.render(example.user.template, example.variables) for one in (then, now))
+        old_size, new_size = (estimate_tokens(one.system * example.user.sends_system + one.text) for one in (old, new))
+        more = max((new_size - old_size) * usage["model_calls"], -usage["prompt_tokens"])
+        price = now.models.cost(example.take.params.get("model", "default"), abs(more), 0) or 0
+        cost = None if usage["cost"] is None else max(0, usage["cost"] + (price if more > 0 else -price))
+        return {**usage, "prompt_tokens": usage["prompt_tokens"] + more, "cost": cost}
+    return usage
 
 
 def _redone(name: str, planned: PlannedNode) -> Redone:
@@ -64,4 +86,5 @@ def _redone(name: str, planned: PlannedNode) -> Redone:
             completion_tokens=round(usage["completion_tokens"] * share),
             cost=None if usage["cost"] is None else usage["cost"] * share,
         )
-    return Redone(node=name, is_certain=planned["action"] == "execute", items=count, usage=usage)
+    is_certain, has_run = planned["action"] == "execute", planned["last_seconds"] is not None
+    return Redone(node=name, is_certain=is_certain, has_run=has_run, items=count, usage=usage)

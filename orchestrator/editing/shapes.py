@@ -58,7 +58,7 @@ class Opened(Listed):
     draft: Draft
     includes: list[str]
     items: list[Item]
-    locked: Literal["secret", "read_only", "too_long"] | None  # why it cannot be edited here
+    locked: Literal["secret", "in_doubt", "read_only", "too_long"] | None  # why it cannot be edited here
 
 
 class Finding(TypedDict):
@@ -104,8 +104,9 @@ class Version(TypedDict):
 class Redone(TypedDict):
     node: str
     is_certain: bool  # otherwise only if what comes before it turns out differently
+    has_run: bool  # otherwise nothing shows what it takes
     items: int | None
-    usage: Usage | None  # last time
+    usage: Usage | None  # last time, at the new length of its prompt
 
 
 class Impact(TypedDict):
@@ -126,6 +127,7 @@ class Consequences(TypedDict):
 
 class Outcome(TypedDict):
     text: str
+    data: Json  # the reply, if the node has a schema for it
     calls: list[Json]  # of an agent: each tool with its arguments
     error: str | None
     usage: Usage | None

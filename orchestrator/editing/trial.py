@@ -47,7 +47,7 @@ class Trial(Observer):
     def state(self) -> Tried:
         ended, results = self._ended, []
         for path, example in zip(self._paths, self._examples, strict=True):
-            so_far = Outcome(text=self._streamed[path], calls=[], error=None, usage=None, seconds=None)
+            so_far = Outcome(text=self._streamed[path], data=None, calls=[], error=None, usage=None, seconds=None)
             old, new = _outcome(example.snapshot, example.take.recorded[""].output), self._outcomes.get(path)
             results.append(Compared(item=example.item, old=old, new=new or so_far, is_over=bool(new or ended)))
         return Tried(
@@ -128,6 +128,7 @@ def _outcome(snapshot: Snapshot | Mapping[str, Json], output: Json) -> Outcome:
     return Outcome(
         calls=[{"tool": call["tool"], "arguments": call["arguments"]} for call in calls or ()],
         text="" if shown is None else as_text(shown),
+        data=output.get("data") if isinstance(output, dict) and shown is not output else None,
         error=snapshot.get("error"),
         usage=snapshot.get("usage"),
         seconds=snapshot.get("seconds"),

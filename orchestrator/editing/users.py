@@ -51,8 +51,10 @@ class Survey:
         self._built: dict[str, Workflow | None] = {}
         self.families = {name: self._family(name) for name in self._names}
         self._users: list[User] = []
+        self.near_secrets: set[str] = set()  # those that a node with a secret may come to use
         for workflow in filter(None, map(self._build, workflow_files(catalog.root))):
             self._users += self._of_workflow(workflow, workflow, "", self._recorded(store, workflow), False)
+        self.in_doubt = {part for file in self._built for name in self._unseen(file) for part in self.families[name]}
 
     def users(self, name: str) -> list[User]:
         return [user for user in self._users if name in self.families[user.template]]
@@ -83,6 +85,17 @@ class Survey:
                 self._built[file] = self._catalog.reader(file).build()
         return self._built[file]
 
+    def _unseen(self, file: str) -> set[str]:
+        """The templates named in a part of this file that cannot be read, which may hand them anything."""
+        workflow = self._built[file]
+        if workflow and not self._catalog.reader(file).document.problems:
+            return set()
+        seen = {name for node in workflow.nodes.values() for name in self._named(workflow, node)} if workflow else set()
+        with suppress(NodeError, OSError):
+            text = self._catalog.sources.read(file)
+            return {name for name in self._names - seen if re.search(rf"(?<![\w/-]){re.escape(name)}", text)}
+        return set()
+
     def _of_workflow(
         self, top: Workflow, workflow: Workflow, prefix: str, recorded: dict[str, set[str]], has_secret: bool
     ) -> Iterator[User]:
@@ -94,6 +107,8 @@ class Survey:
                 User(top, path, node, name, passed, in_vars if name == params.get("template") else is_given)
                 for name, passed in named.items()
             ]
+            if in_vars:
+                self.near_secrets |= self._in_reach(str(params.get("template", "")))
             inner = self._build(node.workflow) if node.workflow else None
             if inner and inner is not workflow and path.count("/") < limits.WORKFLOW_DEPTH:
                 users += self._of_workflow(top, inner, f"{path}/", {}, is_given)
@@ -101,6 +116,16 @@ class Survey:
             rest = recorded.get(path, set()) - {name for user in users for name in self.families[user.template]}
             parts = {part for name in rest for part in self.families[name][1:]}
             yield from (User(top, path, node, name, None, is_given) for name in sorted(rest - parts))
+
+    def _in_reach(self, written: str) -> set[str]:
+        """What a `template` parameter may stand for, with all that those may include."""
+        start, expression, _ = written.partition("${")
+        names = (name for name in self._names if (name.startswith(start) if expression else name == written))
+        reached = {part for name in names for part in self.families[name]}
+        with suppress(NodeError):
+            if any(self._catalog.templates.find(name).includes_any for name in reached):
+                return self._names
+        return reached
 
     def _named(self, workflow: Workflow, node: Node) -> dict[str, tuple[str, ...] | None]:
         """The templates that its type checks, that any of its parameters names, or that it takes by default."""

@@ -15,6 +15,13 @@ _TAGS = (*_BLOCKS, *(f"end{block}" for block in _BLOCKS), "else", "elif", "inclu
 _TAG = re.compile(r"\{#.*?(?:#\}|\Z)|\{%[-+]?\s*(\w+)", re.DOTALL)
 _OPENING = re.compile(r"\{\{|\{%")
 _PLAIN = str.maketrans("“”‘’。、", "\"\"''.,")
+_QUOTED = re.compile("""("[^"]*"|'[^']*')|[“”"]([^“”"]*)[“”"]|[‘’']([^‘’']*)[‘’']|.""")
+_LONE_NAME = re.compile(r"""[^\w"'()\[\]+-]*+(\w+(?:\.\w+)*)[^\w"'()\[\]+-]*""")
+# What looks like a tag in a template's plain text, and would reach the model as it is.
+_FOREIGN = re.compile(
+    r"\$\{(?P<workflow>[^{}\n]+)\}|[{｛]{2}(?P<blank>[^{}｛｝\n]+)[}｝]{1,2}|[{｛][%％](?P<logic>[^%％\n]+)[%％][}｝]"
+    r"|(?:[{｛](?:[ \u200b][{｛])? ?|\b(?=\w+ ?[}｝]{2}))(?P<half>\w+) ?[}｝](?: ?[}｝])?"
+)
 _HINT = (
     "Every {{ needs its }} with one name between them, and every {% if %} or {% for %} its end. "
     "Put braces that are meant as text between {% raw %} and {% endraw %}."
@@ -40,8 +47,11 @@ def of_syntax(error: TemplateSyntaxError, source: str, place: Callable[[int, str
     plain = plain.replace("expected token", "expected").replace("Jinja was", "It was")
     found = Mistake(plain, syntax_hint(reason) or _HINT, place(line, ""), "syntax")
     if tag := re.search(r"unknown tag '(\w+)'", reason):
-        code, fix = ("stray_tag", "") if tag[1] in _TAGS else ("unknown_tag", nearest(tag[1], _TAGS) or "")
-        return replace(found, place=place(line, tag[1]), code=code, name=tag[1], fix=fix)
+        name, opened = tag[1], re.search(r"needs to be closed is '(\w+)'", reason)
+        code, fix = ("stray_tag", "") if name in _TAGS else ("unknown_tag", nearest(name, _TAGS) or "")
+        if name == "end" and opened and (ending := re.search(r"\{%-?\s*(end\b(?: +\w+)?)", place(line, "").text)):
+            name, fix = ending[1], f"end{opened[1]}"
+        return replace(found, place=place(line, name), code=code, name=name, fix=fix)
     if "end of comment" in reason:
         return replace(found, place=place(line, "{#"), code="unclosed_note")
     for at, closing, inside in _tags(place(line, ""), place):
@@ -54,11 +64,39 @@ def of_syntax(error: TemplateSyntaxError, source: str, place: Callable[[int, str
             )
         if not inside.strip():
             return replace(found, place=at, code="empty_tag", name=whole)
-        if syntax_hint(reason) and (typed := unicodedata.normalize("NFKC", whole.translate(_PLAIN))) != whole:
+        if closing == "}}" and (lone := _LONE_NAME.fullmatch(inside)) and lone[1] != inside.strip():
+            is_triple = "{" in inside and at.text.startswith("}", at.column - 1 + at.width)
+            at = replace(at, width=at.width + is_triple)
+            return replace(found, place=at, code="stray_marks", name=lone[1], fix=f"{{{{ {lone[1]} }}}}")
+        if syntax_hint(reason) and (typed := _QUOTED.sub(_retyped, whole)) != whole:
             return replace(found, place=at, code="punctuation", name=reason.split("'")[1], fix=typed)
         if closing == "}}" and re.fullmatch(r" *\w+( +\w+)+ *", inside):
             return replace(found, place=at, code="spaced_name", name=inside.strip())
     return found
+
+
+def lookalikes(text: str, line: int, place: Callable[[int, str], Place]) -> Iterator[tuple[str | None, Mistake]]:
+    """What was meant as a tag, in text from `line` on. One with a word is a mistake only if that is a variable."""
+    position = 0
+    for found in _FOREIGN.finditer(text):
+        line, position = line + text.count("\n", position, found.start()), found.start()
+        inside = found[found.lastgroup or 0].strip()
+        fix = f"{{% {inside} %}}" if found["logic"] else f"{{{{ {inside} }}}}"
+        hint = f"Write {fix}. To keep it as it is, put it between {{% raw %}} and {{% endraw %}}."
+        code, fault = "full_width", "has full-width braces, so it is not filled in here"
+        if found["half"]:
+            code, fault = "half_braced", "is not filled in"
+        elif found["workflow"]:
+            code, fault = "workflow_syntax", "is workflow syntax, which is not filled in here"
+            hint = hint.replace(f"{fix}.", f"{fix}, and pass it in the node's vars.")
+        yield found["half"], Mistake(f"{found[0]} {fault}", hint, place(line, found[0]), code, found[0], fix)
+
+
+def _retyped(piece: re.Match[str]) -> str:
+    """With plain punctuation, but for what stands between quotes."""
+    if piece.lastindex:
+        return piece[1] or (f'"{piece[2]}"' if piece[2] is not None else f"'{piece[3]}'")
+    return unicodedata.normalize("NFKC", piece[0].translate(_PLAIN))
 
 
 def _opened(source: str, block: str) -> int:

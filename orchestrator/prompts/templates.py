@@ -21,10 +21,10 @@ from ..values import Json, digest
 from . import layout
 from .bounds import joined, weighed
 from .folder import FOLDER, is_template, template_names
-from .mistakes import Mistake, of_syntax
+from .mistakes import Mistake, lookalikes, of_syntax
 from .sandbox import Sandbox, evaluating
 
-_FOREIGN = re.compile(r"\$\{([^{}\n]+)\}|｛｛([^｝\n]+)｝｝|\{ ?(\w+) ?\}")
+_LINKS = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 _touched: ContextVar[dict[str, str]] = ContextVar("touched")
 
 
@@ -47,8 +47,10 @@ class Template:
     needs: dict[str, Place] = field(default_factory=dict)
     optional: set[str] = field(default_factory=set)
     sets: set[str] = field(default_factory=set)
-    half_braced: dict[str, Place] = field(default_factory=dict)  # words written as {word}
+    looped: set[str] = field(default_factory=set)  # the names that its loops give to their items
+    half_braced: dict[str, Mistake] = field(default_factory=dict)  # words written as {word}
     includes: dict[str, Place] = field(default_factory=dict)
+    includes_any: bool = False  # by a name that it works out
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -203,33 +205,24 @@ class Templates(Sandbox):
         return outline, Compiled.from_code(self, code, self.make_globals(None))
 
     def _note_foreign_syntax(self, template: Template, tokens: list[layout.Token]) -> None:
-        """Find what looks like a blank to fill in, but would reach the model as it is."""
         raw = False
         for line, kind, text in tokens:
             raw = kind == "raw_begin" or (raw and kind != "raw_end")
-            position = 0
-            for found in _FOREIGN.finditer(text) if kind == "data" and not raw else ():
-                line, position = line + text.count("\n", position, found.start()), found.start()
-                place = template.place(line, found[0])
-                if found[3]:
-                    template.half_braced.setdefault(found[3], place)
-                    continue
-                fault = "is workflow syntax, which is" if found[1] else "has full-width braces, so it is"
-                code, fix = (
-                    "workflow_syntax" if found[1] else "full_width",
-                    f"{{{{ {(found[1] or found[2]).strip()} }}}}",
-                )
-                hint = (
-                    f"Write {fix}, and pass it in the node's vars. "
-                    "To keep it as it is, put it between {% raw %} and {% endraw %}."
-                )
-                template.problems.append(
-                    Mistake(f"{found[0]} {fault} not filled in here", hint, place, code, found[0], fix)
-                )
+            for word, mistake in lookalikes(text, line, template.place) if kind == "data" and not raw else ():
+                if word:
+                    template.half_braced.setdefault(word, mistake)
+                else:
+                    template.problems.append(mistake)
 
     def _note_names(self, template: Template, tree: nodes.Template) -> None:
-        free = meta.find_undeclared_variables(tree)
-        for name in tree.find_all(nodes.Name):
+        free, local = meta.find_undeclared_variables(tree), set()
+        for loop in tree.find_all(nodes.For):
+            names = nodes.Template([loop.target, *loop.body]).find_all(nodes.Name)
+            own = {name.name for name in nodes.Template([loop.target]).find_all(nodes.Name)}
+            template.looped |= own
+            if not any(loop.find_all((nodes.Block, *_LINKS))):  # these would see them too
+                local |= {id(name) for name in names if name.name in own}
+        for name in (name for name in tree.find_all(nodes.Name) if id(name) not in local):
             if name.ctx != "load":
                 template.sets.add(name.name)
             elif name.name in free and name.name not in template.needs:
@@ -237,10 +230,12 @@ class Templates(Sandbox):
         for use in (*tree.find_all(nodes.Test), *tree.find_all(nodes.Filter)):
             if use.name in ("defined", "undefined", "default", "d") and isinstance(use.node, nodes.Name):
                 template.optional.add(use.node.name)
-        for link in tree.find_all((nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)):
+        for link in tree.find_all(_LINKS):
             target = getattr(link, "template", None)
             if isinstance(target, nodes.Const) and not getattr(link, "ignore_missing", False):
                 template.includes[str(target.value)] = template.place(link.lineno, str(target.value))
+            else:
+                template.includes_any = True
 
 
 def unpassed(family: Sequence[Template], passed: Collection[str]) -> Iterator[tuple[str, Place]]:
@@ -252,11 +247,7 @@ def unpassed(family: Sequence[Template], passed: Collection[str]) -> Iterator[tu
 def half_braced(family: Sequence[Template], passed: Collection[str]) -> Iterator[Mistake]:
     """The variables that are passed, but written only as {name}."""
     unused = set(passed) - {name for template in family for name in template.needs}
-    for template in family:
-        for name, place in template.half_braced.items():
-            if name in unused:
-                fix = f"{{{{ {name} }}}}"
-                yield Mistake(f"{{{name}}} is not filled in", f"Write {fix}.", place, "half_braced", f"{{{name}}}", fix)
+    return (mistake for template in family for name, mistake in template.half_braced.items() if name in unused)
 
 
 def _outline(node: object) -> Json:

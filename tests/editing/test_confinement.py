@@ -1,3 +1,6 @@
+import time
+from types import SimpleNamespace
+
 import pytest
 
 from orchestrator import limits
@@ -76,6 +79,30 @@ def test_a_template_that_is_handed_a_secret_cannot_be_changed_nor_can_its_parts(
     assert project.check_template(NAME, draft(project, "{{ tone }}"))["prompt"]["text"] == "[secret:KEY]"
 
 
+@pytest.mark.parametrize(
+    ("text", "template", "locked"),
+    [
+        ("Hello", "mail/${item.name}.md", ["secret", None]),
+        ("{% include tone ~ '.md' %}", NAME, ["secret", "secret"]),
+        ("{% include 'mail/Ada.md' ignore missing %}", NAME, ["secret", "secret"]),
+    ],
+)
+def test_a_template_that_a_secret_may_reach_by_a_computed_name_is_locked(ws, text, template, locked):
+    for name in ("mail/Ada.md", "spare.md"):
+        ws.write(f"prompt_templates/{name}", "Hello")
+    project = letters(ws, text, params={"template": template, "vars": {"tone": "${secret.KEY}"}})
+    assert [project.template(name)["locked"] for name in ("mail/Ada.md", "spare.md")] == locked
+
+
+@pytest.mark.parametrize("slip", [("nodes:", "nodes: ["), ("plugin: llm", "plugin: lmm"), ("foreach:", "forech:")])
+def test_a_slip_in_the_workflow_does_not_unlock_its_template(ws, slip):
+    ws.write(".env", PRIVATE)
+    project = letters(ws, "Hello", params={"vars": {"tone": "${secret.KEY}"}})
+    ws.edit("workflows/flow.yaml", *slip)
+    with pytest.raises(UsageError, match="cannot be edited here"):
+        save(project, "{{ tone | reverse }}")
+
+
 @pytest.mark.parametrize("text", [SPINS, DOUBLED, "---\n" + "\n" * 190_000 + "a\n---\n", "a" * 200_001], ids=len)
 def test_a_text_that_takes_too_long_is_refused_and_the_next_is_checked(ws, monkeypatch, text):
     project = letters(ws, "{{ person }}")
@@ -113,6 +140,17 @@ def test_a_saved_template_cannot_hold_up_a_run_for_ever(ws, monkeypatch, text):
     monkeypatch.setattr(limits, "RENDER_SECONDS", 0.2)
     letters(ws, text)
     assert "over the limit" in ws.run(inputs={"people": [1]}).nodes["write"]["error"]
+
+
+def test_only_a_slow_template_pauses_for_the_servers_other_threads(ws, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(limits, "RENDER_SECONDS", 0.8)
+    monkeypatch.setattr("orchestrator.prompts.bounds.time", SimpleNamespace(**vars(time) | {"sleep": pauses.append}))
+    letters(ws)
+    assert (ws.run().status, pauses) == ("succeeded", [])
+    letters(ws, SPINS)
+    assert ws.run(inputs={"people": [1]}).status == "failed"
+    assert pauses
 
 
 def test_a_plugins_filter_works_in_the_preview(ws):

@@ -37,6 +37,18 @@ def project(tmp_path_factory):
         ("{{ per son }}", "spaced_name", "{{ person }}"),
         ("{{ tone ｜ default（“干”） }}", "punctuation", '{{ tone | default("干") }}'),
         ("｛｛tone｝｝", "full_width", "{{ tone }}"),
+        ("{{ person.pets | join（“、”） }}", "punctuation", '{{ person.pets | join("、") }}'),
+        ('{{ tone ~ "，" }}{{ tone ｜ upper }}', "punctuation", '{{ tone ~ "，" }}{{ tone | upper }}'),
+        ("｛｛ tone }}", "full_width", "{{ tone }}"),
+        ("{｛tone｝}", "full_width", "{{ tone }}"),
+        ("｛％ set a = 1 ％｝", "full_width", "{% set a = 1 %}"),
+        ("{{ ｔｏｎｅ }}", "unknown_variable", "{{ tone }}"),
+        ("{{{tone}}}", "stray_marks", "{{ tone }}"),
+        ("{{ tone\u200b }}", "stray_marks", "{{ tone }}"),
+        ("{{ “tone” }}", "stray_marks", "{{ tone }}"),
+        ("{{ person.name。}}", "stray_marks", "{{ person.name }}"),
+        ("{% if tone %}a{% end if %}", "unknown_tag", "{% if tone %}a{% endif %}"),
+        ("{% for a in person %}a{% end %}", "unknown_tag", "{% for a in person %}a{% endfor %}"),
         ("${tone}", "workflow_syntax", "{{ tone }}"),
         ("{{ tone + }}", "syntax", None),
         ("{{ tone + 1 }}", "fault", None),
@@ -61,6 +73,8 @@ def test_a_mistake_in_the_system_message_is_placed_in_that_field(project, system
     ("body", "code", "blocks"),
     [
         ("{{ person }} {tone}", "half_braced", True),
+        (OPENING + "{tone}", "half_braced", False),
+        ("{{ person }} {{ mood }}", "unknown_variable", True),
         ("{{ person }}", "unused", False),
         ("{{ person }} {{ tnoe | default('dry') }}", "never_given", False),
         (OPENING + '{% include "letter.md" %}', "endless", True),
@@ -74,7 +88,7 @@ def test_what_would_go_wrong_blocks_and_what_is_only_odd_does_not(project, body,
 
 
 def test_braces_that_are_plainly_text_are_no_mistake(project):
-    assert findings(project, OPENING + 'Reply as {"ok": true}. {% raw %}{{ x }}{% endraw %}') == []
+    assert findings(project, OPENING + 'Reply as {"ok": {"a": true}}. {% raw %}{{ x }}{% endraw %}') == []
 
 
 def test_a_variable_must_be_given_by_every_node_that_uses_the_template(ws):
@@ -95,3 +109,31 @@ def test_an_edit_of_a_part_that_breaks_its_includer_is_a_mistake(ws):
 def test_a_template_that_no_workflow_uses_is_still_checked(ws):
     ws.write("prompt_templates/spare.md", "Hello")
     assert [one["code"] for one in findings(ws.project, "{% for a in b %}", "spare.md")] == ["unclosed_block"]
+
+
+@pytest.mark.parametrize("wrong", ["{tone}}", "{ { tone } }", "｛tone｝", "tone }}"])
+def test_a_variable_with_too_few_braces_is_mended_whole(project, wrong):
+    (found,) = findings(project, "{{ person }}\n" + wrong)
+    assert (found["blocks"], wrong[found["start"] : found["end"]], found["fix"]) == (True, wrong, "{{ tone }}")
+
+
+def test_an_item_outside_its_loop_is_a_mistake_even_before_any_run(ws):
+    project, loop = letters(ws), "{% for pet in person.pets %}{{ pet }} {{ tone }}{% endfor %}\n"
+    assert [(one["code"], one["line"]) for one in findings(project, loop + "{{ pet }}")] == [("outside_loop", 2)]
+    ws.write("prompt_templates/pet.md", "{{ pet }}")
+    assert findings(project, loop.replace("{{ pet }}", '{% include "pet.md" %}')) == []
+
+
+def test_where_nothing_shows_a_nodes_variables_only_those_of_the_saved_text_pass(ws):
+    ws.write("prompt_templates/condense.md", "---\nvariables: {focus: Why}\n---\nShorten {{ text }}")
+    ws.workflow(node("material", "condense", {"text": "a"}))
+    project = ws.project
+    assert findings(project, "{{ text }} {{ focus }}", "condense.md") == []
+    for body, code in {"{{ txet }}": "unchecked_variable", "{text}": "half_braced", " ": "empty"}.items():
+        assert [(one["code"], one["blocks"]) for one in findings(project, body, "condense.md")] == [(code, True)]
+
+
+def test_a_new_variable_in_a_template_that_no_workflow_uses_gets_a_remark(ws):
+    ws.write("prompt_templates/spare.md", "{{ text }}")
+    (found,) = findings(ws.project, "{{ txet }}", "spare.md")
+    assert (found["code"], found["fix"], found["blocks"]) == ("new_variable", "text", False)

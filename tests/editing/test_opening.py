@@ -133,3 +133,10 @@ def test_settings_with_a_mistake_stay_in_the_text_where_they_can_be_mended(ws):
     assert project.template(NAME)["draft"]["body"] == ws.read(FILE)
     assert [(one["code"], one["line"]) for one in findings(project)] == [("settings", 2)]
     assert uses(project) == [("flow", "write")]
+
+
+def test_an_agents_items_with_one_prompt_are_told_apart_by_what_their_tools_get(ws):
+    tool = {"plugin": "read_file", "params": {"path": "${item.name}.md"}}
+    project = letters(ws, "Screen it.", plugin="agent", params={"vars": {"job": "Cook"}, "tools": [tool]})
+    ws.run()
+    assert [item["label"] for item in project.template(NAME)["items"]] == ["Ada.md", "张伟.md", "Cy.md", "Di.md"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from orchestrator.editing.fields import compose, split
 from orchestrator.editing.shapes import BrokenTemplate, EditConflict
 from tests.editing.drafts import FILE, NAME, TEXT, draft, letters, save
+from tests.scripted_server import Chat, Raw
 from tests.workspace import llm, node
 
 WRITTEN = """\
@@ -115,7 +116,9 @@ def test_what_saving_would_recompute_is_told_with_last_times_cost(ws):
     project = letters(ws, TEXT, llm("digest", "${write[0].text}"), llm("apart", "Hello"))
     ws.workflow(node("inner", "workflow", {"name": "flow"}), name="outer")
     run = ws.run()
-    flow, outer = project.template_impact(NAME, draft(project, "Greet {{ person }}"))["workflows"]
+    flow, outer = project.template_impact(NAME, draft(project, "Reply to {{ person.name }} in a warm tone."))[
+        "workflows"
+    ]
     assert [(one["node"], one["is_certain"], one["items"]) for one in flow["nodes"]] == [
         ("write", True, 4),
         ("digest", False, None),
@@ -124,3 +127,21 @@ def test_what_saving_would_recompute_is_told_with_last_times_cost(ws):
     assert (flow["usage_at_most"]["model_calls"], outer["run"]) == (5, None)
     assert (ws.read(FILE), len(ws.server.chats)) == (TEXT, 6)
     assert project.template_impact(NAME, draft(project, description="New"))["workflows"][0]["nodes"] == []
+
+
+def test_the_estimate_follows_a_prompt_that_has_grown(ws):
+    ws.configure({"price": {"input": 1000, "output": 2000}})
+    ws.server.respond = lambda request: Chat("Fine", usage=(len(request.prompt) // 4, 5))
+    project, body = letters(ws), "{{ person.name }}" + " Follow the house style." * 100
+    ws.run()
+    estimate = project.template_impact(NAME, draft(project, body))["workflows"][0]["usage"]
+    save(project, body)
+    assert project.rerun().usage == pytest.approx(estimate, rel=0.02)
+
+
+def test_a_node_that_did_not_run_last_time_is_not_taken_to_be_free(ws):
+    project = letters(ws, TEXT, llm("digest", "${write[0].text}"))
+    ws.server.script(Raw(400))
+    ws.run()
+    (flow,) = project.template_impact(NAME, draft(project, "Greet {{ person }}"))["workflows"]
+    assert {one["node"]: one["has_run"] for one in flow["nodes"]} == {"write": True, "digest": False}

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editing.drafts import FILE, NAME, TEXT, letters, save
-from tests.scripted_server import Stall
+from tests.scripted_server import Chat, Stall
 from tests.workspace import llm
 
 PAGE = f"/templates/{NAME}"
@@ -60,7 +60,8 @@ def test_the_five_steps(ws, run, visit):
     assert ws.read(FILE) == TEXT
 
     button(page, "Save…").click()
-    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"write for 4 items.*cost 0\.08.*also: digest", re.S))
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"write for 4 items.*cost 0\.07.*also: digest", re.S))
+    expect(page.locator("#impact ins mark")).to_have_text(["Greet", "way"])
     page.get_by_label("What did you change, and why?").fill("Friendlier")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved.")).to_be_visible()
@@ -102,7 +103,7 @@ def test_a_field_of_a_list_is_inserted_with_its_loop_unless_the_cursor_is_in_one
 def test_unsaved_fields_survive_a_reload_and_are_saved_without_any_run(ws, visit):
     letters(ws)
     page = visit(PAGE, role="editor")
-    expect(page.get_by_text("No run has recorded values for this template yet.")).to_be_visible()
+    expect(page.get_by_text("No run has needed this template yet.")).to_be_visible()
     page.get_by_text("Standing instructions").click()
     page.get_by_label("System message").fill("Be ")
     button(page, "Insert tone").click()
@@ -134,6 +135,27 @@ def test_a_change_made_meanwhile_is_shown_and_the_person_keeps_their_text(ws, ru
     assert ws.read(FILE) == TEXT.replace("Writes to a customer.", "Better said.") + "Mine."
 
 
+def test_a_change_on_disk_is_shown_before_the_person_is_asked_to_save(ws, run, visit):
+    page = visit(PAGE, role="editor")
+    page.get_by_label("Text of the template").fill("{{ tone }} for {{ person.name }}")
+    expect(page.locator("#preview")).to_have_text("warm for Ada")
+    expect(page.locator(".variable .name").first).to_have_text("person")
+    ws.edit(FILE, "Write to", "Call")
+    page.keyboard.press("ControlOrMeta+s")
+    expect(page.get_by_role("alert")).to_contain_text("The file of this template was changed")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.locator("#conflict")).to_be_focused()
+
+
+def test_the_keyboard_keeps_its_place_when_the_variables_are_drawn_again(run, visit):
+    page = visit(PAGE, role="editor")
+    button(page, "Insert person.name").focus()
+    page.evaluate("item.selectedIndex = 1, item.dispatchEvent(new Event('change'))")
+    expect(button(page, "Insert person.name")).to_contain_text("张伟")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Text of the template")).to_have_value(BODY + "{{ person.name }}")
+
+
 def test_the_page_stays_usable_during_a_slow_try_which_outlasts_a_reload(ws, run, visit):
     ws.server.respond = lambda request: Stall() if "Cy" in request.prompt else "Quick"
     page = visit(PAGE, role="editor")
@@ -153,3 +175,24 @@ def test_a_viewer_sees_the_template_on_any_item_but_cannot_change_it(run, visit)
     expect(button(page, "Save…")).to_have_count(0)
     page.get_by_label("Example from a past run").select_option(label="write[2] · Cy")
     expect(page.locator("#preview")).to_have_text("Write to Cy in a warm tone.")
+
+
+def test_a_try_opens_an_agents_changed_calls_and_says_what_stayed_the_same(ws, visit):
+    def respond(request):
+        if request.json["messages"][-1]["role"] == "tool":
+            return "Done."
+        name = request.prompt.split()[2]
+        words = "<b>Hi</b>" if request.prompt == "Say hi Ada" else "Dear"
+        return Chat(tool_calls=[("write_file", {"path": f"{name}.md", "content": words})])
+
+    ws.server.respond = respond
+    letters(ws, plugin="agent", params={"tools": ["write_file"], "workspace": "work"})
+    ws.write("work/Ada.md", "")
+    ws.run()
+    page = visit(PAGE, role="editor")
+    page.get_by_label("Text of the template").fill("Say hi {{ person.name }}")
+    button(page, "Try it").click()
+    expect(page.locator("#tried")).to_contain_text("The try is done")
+    expect(page.locator(".compared").first.get_by_text("<b>Hi</b>")).to_be_visible()
+    expect(page.get_by_text("The same as before")).to_have_count(2)
+    assert ws.read("work/Ada.md") == "Dear"

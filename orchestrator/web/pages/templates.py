@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from ...editing.shapes import BrokenTemplate, EditConflict
+from ...editing.shapes import BrokenTemplate, Change, Consequences, EditConflict, Version
 from ...paths import natural, node_of
-from ..api.templates import ToCheck, ToSave, ToTry
+from ..api.templates import ToCheck, ToTry
+from ..changed_words import marked
 from ..visit import Editor, Viewer, Visit
 
 router = APIRouter()
@@ -18,13 +19,14 @@ class Typed(ToCheck):
 
 @router.get("/templates")
 def templates(visit: Viewer) -> Response:
-    return visit.page("editor/list.html", templates=visit.project.templates())
+    listed = sorted(visit.project.templates(), key=lambda one: one["name"].count("/"))  # folders hold parts and layouts
+    return visit.page("editor/list.html", templates=listed)
 
 
 @router.get("/templates/{name:path}/history")
 def history(visit: Viewer, name: str, limit: Annotated[int, Query(ge=1, le=10_000)] = 30) -> Response:
     opened, versions = visit.project.template(name), visit.project.template_history(name, limit + 1)
-    return visit.page("editor/history.html", template=opened, versions=versions, limit=limit)
+    return visit.page("editor/history.html", template=opened, versions=list(map(_marked, versions)), limit=limit)
 
 
 @router.get("/templates/{name:path}")
@@ -43,7 +45,12 @@ def editor(visit: Viewer, name: str, run: str = "", node: str = "") -> Response:
 def check(visit: Editor, name: str, asked: Typed) -> Response:
     checked = visit.project.check_template(name, asked.fields, asked.item)
     change = visit.project.template_change(name, asked.base) if checked["version"] != asked.base else None
-    return visit.page("editor/checked.html", checked=checked, change=change)
+    return visit.page(
+        "editor/checked.html",
+        EditConflict.status if change else 200,
+        checked=checked,
+        change=change and _marked(change),
+    )
 
 
 @router.post("/templates/{name:path}/tries")
@@ -61,9 +68,11 @@ def tried(visit: Editor, trial: str) -> Response:
 
 
 @router.post("/templates/{name:path}/impact")
-def impact(visit: Editor, name: str, asked: ToSave) -> Response:
+def impact(visit: Editor, name: str, asked: Typed) -> Response:
+    if (answer := check(visit, name, asked)).status_code == EditConflict.status:
+        return answer
     try:
-        return visit.page("editor/impact.html", impact=visit.project.template_impact(name, asked.fields))
+        return visit.page("editor/impact.html", impact=_marked(visit.project.template_impact(name, asked.fields)))
     except BrokenTemplate as error:
         return _refused(visit, error)
 
@@ -78,6 +87,10 @@ def restore(visit: Editor, name: str, version: str, base: str, made: Annotated[s
     except EditConflict as error:
         return visit.page("editor/not_restored.html", error.status, findings=[])
     return Response(headers={"HX-Refresh": "true"})
+
+
+def _marked(changed: Change | Consequences | Version) -> dict[str, object]:
+    return {**changed, "changes": marked(changed["changes"])}
 
 
 def _refused(visit: Visit, error: BrokenTemplate) -> Response:

@@ -17,6 +17,7 @@ Includes: 引用了
 Wording: 内容
 Version history: 历史版本
 A workflow hands this template a secret, which an edit could give away. So it can only be changed in its file.: 有工作流向此模板传入了密钥，修改模板可能导致泄露，因此只能直接修改它的文件。
+A workflow that names this template has a mistake, so no edit can be checked. Ask whoever keeps the workflows to mend it first.: 用到此模板的某个工作流有错误，因此无法检查修改。请先让工作流的维护者修复它。
 The file of this template is read-only. Ask whoever runs this server to make it writable.: 此模板的文件是只读的。请联系服务器的管理者将其设为可写。
 This template is too long for the editor, so it can only be changed in its file.: 此模板太长，无法在编辑器中修改，只能直接修改它的文件。
 You can look at this template. To change it, ask whoever runs this server for an editor's link.: 你可以查看此模板。如需修改，请向服务器的管理者索取编辑者的登录链接。
@@ -36,7 +37,6 @@ Click one to insert it where the cursor is.: 点击即可插入到光标处。
 Insert %(name)s: 插入 %(name)s
 "Example:": 示例：
 This template is given no variables.: 此模板没有可用的变量。
-text: 文本
 number: 数字
 yes or no: 是或否
 list: 列表
@@ -47,7 +47,7 @@ The text as it is sent, filled in with the values of a past run.: 填入以往�
 Example from a past run: 以往运行中的示例
 Only its beginning is shown.: 仅显示开头部分。
 The preview returns once the points under the text are settled.: 处理完正文下方的提示后，预览就会恢复。
-"No run has recorded values for this template yet. You can edit and save it all the same. For examples, a preview and a try, have a workflow that uses it run once:": 还没有任何运行记录过此模板的数据，但你仍然可以编辑和保存。想看示例、预览或试运行，请先把用到它的工作流运行一次：
+"No run has needed this template yet. You can edit and save it all the same. Examples, a preview and a try come once it has been filled in by a run of:": 还没有运行用到过此模板，但你仍然可以编辑和保存。下列工作流的某次运行用到它之后，就会出现示例、预览和试运行：
 You can edit and save this template. Examples, a preview and a try come once a workflow has used it.: 你可以编辑和保存此模板。有工作流用过它之后，就会出现示例、预览和试运行。
 This template is filled in by a program that cannot safely be run for a test, so there is no preview and no try. You can edit and save it all the same.: 此模板由一段无法安全试运行的程序填写，因此没有预览和试运行，但你仍然可以编辑和保存。
 No unsaved changes: 没有未保存的修改
@@ -71,7 +71,11 @@ Change to %(fix)s: 改为 %(fix)s
 Did you mean %(fix)s?: 你是想写 %(fix)s 吗？
 "There is no variable called %(name)s: the node %(node)s does not give it.": 没有名为 %(name)s 的变量：节点 %(node)s 不提供它。
 Pick one from the list of variables, or ask whoever keeps the workflow to add it.: 请从变量列表中选择，或请工作流的维护者添加。
-"%(name)s is new, and no run shows yet whether the node %(node)s gives it.": "%(name)s 是新变量，还没有运行能确认节点 %(node)s 是否提供它。"
+Nothing shows that the node %(node)s gives a variable called %(name)s.: 无法确认节点 %(node)s 会提供名为 %(name)s 的变量。
+"%(name)s is new, so whatever uses this template has to give it.": "%(name)s 是新变量，使用此模板的地方必须提供它。"
+"%(name)s exists only between its %(start)s and %(end)s lines. Move it there.": "%(name)s 只能用在它的 %(start)s 和 %(end)s 两行之间，请把它移到那里。"
+Only the name %(name)s goes between the braces. There is another mark here, perhaps an invisible one.: 花括号里只能写名称 %(name)s。这里多了别的符号，也可能是看不见的字符。
+To keep braces as they are, put them between %(start)s and %(end)s.: 如果想原样保留花括号，请把它们放在 %(start)s 和 %(end)s 之间。
 "%(name)s is never given, so it always counts as missing.": 没有节点提供 %(name)s，因此它总是被当作缺失。
 "%(name)s is no longer in the text, so its value will be left out.": 正文中不再有 %(name)s，它的内容将不会被填入。
 "%(name)s is newer than the recorded run. Run the workflow once more to get an example of it.": "%(name)s 是那次运行之后才添加的。再运行一次工作流即可得到它的示例。"
@@ -92,7 +96,7 @@ There is nothing between these braces. Put a variable there, or remove them.: �
 There is no filter called %(name)s.: 没有名为 %(name)s 的过滤器。
 There is no template called %(name)s.: 没有名为 %(name)s 的模板。
 This template includes itself without end.: 此模板在无休止地引用自己。
-The prompt is empty, so the model would have nothing to answer.: 提示词是空的，模型将无从回答。
+The text is empty, so there would be nothing to send or write.: 正文是空的，没有可发送或写入的内容。
 This takes too much time or memory to fill in. Make it simpler.: 填写此模板耗费的时间或内存过多，请写得简单一些。
 This text is too long for the editor. Shorten it.: 文字太长，超出了编辑器的上限，请缩短。
 This holds a character that is not text. Paste it again as plain text.: 其中含有非文本字符，请以纯文本形式重新粘贴。
@@ -112,6 +116,7 @@ The try is done: 试运行完成
 The try was stopped: 试运行已停止
 The try could not be made: 无法进行试运行
 In that run: 当时的结果
+The same as before: 与当时相同
 With your text: 用你的文字得到的结果
 Calls the tool %(name)s: 调用工具 %(name)s
 It came to no result.: 没有得到结果。
@@ -127,13 +132,15 @@ cost %(cost)s: 费用 %(cost)s
 Save this change?: 要保存这次修改吗？
 Working out what it affects…: 正在计算影响范围…
 What will be done again: 哪些内容需要重新计算
-Saving starts nothing and costs nothing. This is what repeating the latest run would then take, judged by last time.: 保存本身不会启动运行，也不产生费用。以下是保存后重跑最近一次运行所需的工作，按上次的用量估算。
+Saving starts nothing and costs nothing. This is what repeating the latest run would then take, judged by last time and the new length.: 保存本身不会启动运行，也不产生费用。以下是保存后重跑最近一次运行所需的工作，按上次的用量和新文字的长度估算。
 This cannot be worked out, because the workflow has a problem of its own.: 无法估算，因为该工作流本身有问题。
 It has not run yet. Its first run will use the new wording.: 它还没有运行过。首次运行将使用新内容。
 Nothing has to be done again.: 没有需要重新计算的内容。
 for %(num)s item: 共 %(num)s 项
 "If the results differ, also:": 如果结果有变化，还包括：
 Roughly: 预计
+At least: 至少
+Not known, as it did not run last time: 上次没有运行，无法估算
 With all that may follow: 加上可能受影响的后续节点
 What did you change, and why?: 你改了什么？为什么？
 Optional. It is shown in the history.: 选填，会显示在历史版本中。

@@ -72,7 +72,7 @@ function edit() {
     const isWanted = () => flat(sent) === flat(draft()) && version === base.version;
     const status = await fetchParts(`${page.address}/check`, { draft: sent, base: version, item: $("item")?.value }, isWanted);
     isChecking = false;
-    if (status === 200) settle();
+    if (status === 200 || status === 409) settle();
     if (isDue) await check();
   }
 
@@ -99,7 +99,9 @@ function edit() {
   function onRefusal() {
     $("saving").close();
     settle();
-    $("findings").scrollIntoView({ block: "center" });
+    const reason = $(theirs() ? "conflict" : "findings");
+    reason.focus({ preventScroll: true });
+    reason.scrollIntoView({ block: theirs() ? "start" : "center" });
   }
 
   /** What the person left untouched follows the other change. */
@@ -118,9 +120,9 @@ function edit() {
     clear($("impact"));
     $("planning").hidden = $("save").disabled = false;
     $("saving").showModal();
-    const status = await fetchParts(`${page.address}/impact`, { draft: draft(), base: base.version });
+    const status = await fetchParts(`${page.address}/impact`, { draft: draft(), base: base.version, item: $("item")?.value });
     $("planning").hidden = true;
-    if (status === 422) onRefusal();
+    if (status === 409 || status === 422) onRefusal();
   }
 
   async function save(event) {
@@ -137,7 +139,7 @@ function edit() {
       toast(page.saved, "good");
     } else if (answer.status === 409 || answer.status === 422) {
       await check();
-      $(answer.status === 409 ? "conflict" : "findings").scrollIntoView({ block: "center" });
+      onRefusal();
     } else toast(answer.body.error);
   }
 

@@ -30,9 +30,12 @@ export async function fetchParts(address, json, isWanted = () => true) {
 
 function show(place, part) {
   const before = [...place.querySelectorAll("pre")].map((box) => [box.scrollTop, box.textContent]);
+  const stops = () => [...place.querySelectorAll("a, button, summary, [tabindex]")];
+  const focused = stops().indexOf(document.activeElement);
   place.shown = part.innerHTML;
   place.className = part.className;
   place.replaceChildren(...part.childNodes);
+  stops()[focused]?.focus({ preventScroll: true });
   place.querySelectorAll("pre").forEach((box, index) => index in before && follow(box, ...before[index]));
 }
 
