@@ -247,6 +247,7 @@ class Seats:
         assert seat.mailbox
         seat.is_ending = True
         seat.mailbox.post(word)
+        seat.mailbox.close()  # now, since the client may be closed as soon as the seat has ended
 
     def _fail(self, how: str) -> None:
         self._fault = self._fault or Lost(how, is_final=True)

@@ -54,6 +54,9 @@ class DaskCluster:
         known = self._known()
         return [known[address]["name"] for address, tasks in self.client.processing().items() if tasks]
 
+    def queues(self):
+        return self.client.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.extensions["queues"].queues))
+
     def give_up_on(self, name):
         """What the scheduler does when a worker has been silent for `worker-ttl`."""
         self.client.sync(self.client.scheduler.unregister, address=name, stimulus_id="silent")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.engine.cluster.work import STEPS, holder, holding, output, workers_of
 from tests.nodes.agent.scripting import call
 from tests.scripted_server import Chat, Stall
-from tests.workspace import llm, node, origins, python
+from tests.workspace import eventually, llm, node, origins, python
 
 
 def test_outputs_are_those_of_threads(ws, cluster):
@@ -129,6 +129,14 @@ def test_a_function_that_waits_for_a_person_frees_its_seat(ws, cluster):
     ws.workflow(python("asked", "ask", {"n": "${item}"}, foreach=[1, 2, 3, 4]), outputs={"it": "${asked}"})
     assert len(ws.run(dask=cluster.address).questions) == 4
     assert ws.project.approve(all=True, dask=cluster.address).outputs == {"it": [1, 2, 3, 4]}
+
+
+def test_runs_leave_nothing_on_the_scheduler(ws, cluster):
+    ws.write("steps.py", STEPS)
+    ws.workflow(python("it", "where"), llm("said", "hello"))
+    before = cluster.queues()
+    assert [ws.run(dask=cluster.address).status for _ in range(3)] == ["succeeded"] * 3
+    assert eventually(lambda: cluster.queues() <= before)
 
 
 def test_the_setting_names_the_cluster_and_the_option_turns_it_off(ws, cluster):
