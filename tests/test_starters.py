@@ -127,6 +127,11 @@ def test_a_reply_keeps_its_lists_bold_and_code_and_its_headings_go_below_the_tit
     assert "<ol>\n<li>Next</li>" in page.html
 
 
+def test_the_prompts_tags_that_a_model_echoes_stay_off_the_page(ws):
+    ws.server.respond = lambda request: "<note>\nFine.\n</note>"
+    assert "note>" not in digest(ws).text
+
+
 def test_a_reply_keeps_its_italics_and_its_table_becomes_a_list(ws):
     ws.server.respond = lambda request: "*Note <b>*: 2*3*4\n\n| Team | Tickets |\n|---|--:|\n| Shop | **186** |"
     html = digest(ws).html

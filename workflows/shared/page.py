@@ -12,8 +12,8 @@ _MARKUP = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+
 _CODE_OR_EMPHASIS = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<stars>\*\*|(?<![\w*])\*(?!\s))(?P<words>[^*`]+)(?P=stars)")
 _TABLE_ROW = re.compile(r"\s*\|(.*)\|\s*")
 _LINE = re.compile(r"(?P<indent>\s*)(?:(?P<heading>#{1,6})\s+|(?P<marker>[-*+•]|[0-9]{1,9}[.)])\s+)?(?P<words>.*)")
-# Rules, code fences, and the tags around a prompt's material, which small models echo.
-_DECORATION = re.compile(r"[-=*_ ]+|(?:`{3,}|~{3,})\w*|</?(?:note|summary|review|material)>")
+_ECHO = re.compile(r"^</?(?:note|summary|review|material)>$", re.MULTILINE)  # of the tags around a prompt's material
+_DECORATION = re.compile(rf"[-=*_ ]+|(?:`{{3,}}|~{{3,}})\w*|{_ECHO.pattern}")  # also rules and code fences
 
 
 def lay_out(
@@ -39,7 +39,7 @@ def lay_out(
     for source, summary in zip(sources, summaries or [""] * len(sources), strict=True):
         # The text of a PDF has no headings. What looks like one is a comment in a listing.
         heading = "" if source.get("path", "").lower().endswith(".pdf") else source.get("heading", "")
-        part = {"heading": escaped(heading), "summary": _inline(summary)}
+        part = {"heading": escaped(heading), "summary": _inline(_ECHO.sub("", summary))}
         by_link.setdefault(_link(source, top, folder), []).append(part)
     listed = [
         {"link": link, "summary": " ".join(part["summary"] for part in parts), "parts": parts}
