@@ -1,6 +1,7 @@
 """What runs have cost and saved, summed from their events."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -27,6 +28,7 @@ MEASURES = (
 _SUMMED = MEASURES[1:]
 _POSITION = {name: position for position, name in enumerate(_SUMMED)}
 _QUARTER = 900  # seconds; in every time zone a day starts at a quarter of an hour
+_ASKED = re.compile(r'^model "[^"]*" \((.*?)\)[:,]', re.MULTILINE)  # in the error of a call
 _EVENTS = (
     "(kind IN ('run_started', 'run_resumed', 'run_finished', 'node_finished') "
     "OR kind IN ('effect_finished', 'effect_failed') AND instr(data, '\"usage\":'))"
@@ -85,7 +87,6 @@ class _RunTally:
         self._values, self._by_node = values, by_node
         self._cells: defaultdict[tuple[Json, ...], list[float]] = defaultdict(lambda: [0] * len(_SUMMED))
         self._user, self._quarter = "", 0
-        self._models: Json = {}
         self._holders: set[str] = set()  # of parts that have events of their own
         self._called: set[str] = set()  # the parts that a node's code or an agent called, which count for that node
 
@@ -94,8 +95,7 @@ class _RunTally:
         for _, micros, kind, path, text, _ in event_rows(store, run, _EVENTS):
             now = micros / 1e6
             if kind in ("run_started", "run_resumed"):
-                start, clock = json.loads(text), now
-                self._user, self._models = start["user"], self._values.unpack(start["models"])
+                self._user, clock = json.loads(text)["user"], now
             elapsed, clock, self._quarter = now - clock, now, int(now // _QUARTER)
             if not (self._by_node or is_try) and (kind != "run_finished" or json.loads(text)["status"] != "cancelled"):
                 self._add("", None, seconds=elapsed)  # a cancellation may come days after the work has stopped
@@ -146,11 +146,11 @@ class _RunTally:
             cell[_POSITION[name]] += amount
 
     def _model(self, call: Effect) -> str:
-        """The one that answered; for a call that failed, the one that was asked."""
+        """The one that answered; for a call that failed, the last that was asked."""
         if "result" in call:
             return str(self._values.unpack(self._values.unshelve(call["result"])["model"]))
-        name = self._values.unshelve(call["request"])["model"]
-        return str(self._models.get(name, {}).get("model", name))
+        asked = _ASKED.findall(call.get("error", ""))
+        return str(asked[-1] if asked else self._values.unshelve(call["request"])["model"])
 
 
 def _cost(usage: Usage) -> float:

@@ -201,7 +201,8 @@ class Gateway:
                 raise self._uncertain(
                     f"{intent.summary} may or may not have happened ({message.rstrip('.')})"
                 ) from None
-            self._record("effect_failed", position, Effect(state="failed", error=message), *self._unacted(effect))
+            failed = Effect(state="failed", error=message, seconds=round(time.monotonic() - began, 3))
+            self._record("effect_failed", position, failed, *self._unacted(effect))
             raise
         done = Effect(state="done", result=run.values.pack(result), seconds=round(time.monotonic() - began, 3))
         self._record("effect_finished", position, done, sync="usage" in effect or "irreversible" in effect)

@@ -59,6 +59,15 @@ def test_a_call_counts_for_the_user_who_resumed_and_a_failed_one_counts_too(ws, 
     assert pick(rows, "user", "model", "model_calls") == [("'=bo()", "scripted", "1"), ("ann", "scripted", "1")]
 
 
+def test_a_cut_off_reply_counts_for_the_model_that_gave_it_with_its_time(ws):
+    ws.configure(model={"fallback": "other"}, models={"other": {"base_url": ws.server.base_url, "model": "spare"}})
+    ws.server.script(Raw(500), Chat("cut", finish_reason="length", delay=0.05))
+    ws.workflow(llm("a", "a"))
+    ws.run()
+    [row] = ws.project.stats(by=["model"])
+    assert (row["model"], row["model_seconds"] > 0) == ("spare", True)
+
+
 def test_days_and_workflows_can_be_chosen(ws):
     assert ws.cli("stats").out == "There is nothing to count.\n"
     for name in ("flow", "other"):
