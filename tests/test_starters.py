@@ -197,7 +197,7 @@ def test_a_note_that_the_model_cannot_summarize_is_listed_and_tried_again_by_the
     assert page.text.endswith("support.txt): (no summary)\n")
     assert quoted(ws, "summary") == ["Fine."] * 3
     assert [notice.partition(":")[0] for notice in result.notices] == ["summaries[3]"]
-    assert ws.project.replay().matches
+    assert ((replay := ws.project.replay()).matches, replay.notices) == (True, [])
     ws.server.respond = lambda request: "Mended."
     assert digest(ws).text.endswith("support.txt): Mended.\n")
 

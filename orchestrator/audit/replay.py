@@ -101,7 +101,9 @@ def play(environment: Environment, recording: Recording, *, live: bool = False) 
             names = session.graph.names(tuple(top)) | {"outputs": outputs}
             divergences += _broken(recording.assertions, names)
     given = [path for path, snapshot in snapshots.items() if snapshot.get("origin") == "reused"]
-    spent, notices = session.run.meter.spent, list(session.run.notices)
+    # What the nodes have to say was said in the run, and would bury what the replay has.
+    notices = [notice for notice in session.run.notices if live or notice.partition(": ")[0] not in snapshots]
+    spent = session.run.meter.spent
     return Replay(run_id, recording.workflow, divergences, nodes, given, outputs, trajectories, spent, notices)
 
 
