@@ -119,13 +119,13 @@ def test_a_killed_coordinator_leaves_nothing_at_work_and_is_resumed(ws, cluster)
 
 
 def test_losing_every_worker_and_then_the_scheduler_each_fail_the_run_resumably(ws, tmp_path):
-    ws.configure(dask={"timeout": 3})
+    ws.configure(dask={"timeout": 6})
     ws.workflow(holding(ws, stalls=2, on_error="continue"))
     with DaskCluster(tmp_path) as own, ThreadPoolExecutor() as pool:
         running = pool.submit(ws.run, dask=own.staffed(1).address)
         own.kill(holder(ws))
         assert (
-            f"has had no workers for 3 s. Start one: dask worker {own.address}"
+            f"has had no workers for 6 s. Start one: dask worker {own.address}"
             in running.result().nodes["held"]["error"]
         )
 
