@@ -29,6 +29,8 @@ def failure(visit: Visit, status: int, message: str, problems: Sequence[Problem]
         return JSONResponse({"error": message, **listed}, status)
     message = re.sub(r"^[a-z](?=[a-z]* )", lambda first: first[0].upper(), message)  # a word, but not a path
     if not visit.is_htmx:
+        if status == 404:  # a stale link, to which the kernel's advice for the command line is no answer
+            message = visit.t("There is nothing at this address. It may have been renamed or deleted.")
         return visit.page("failure.html", status, status=status, message=message)
     response = visit.page("toast.html", status, message=message)
     response.headers.update({"HX-Retarget": "#toasts", "HX-Reswap": "innerHTML", "HX-Reselect": ".toast"})
@@ -44,9 +46,8 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        visit = await current(request)
-        message = visit.t("There is nothing at this address.") if error.detail == "Not Found" else error.detail
-        return failure(visit, error.status_code, message)
+        message = "there is nothing at this address." if error.detail == "Not Found" else error.detail
+        return failure(await current(request), error.status_code, message)
 
     @app.exception_handler(RequestValidationError)
     async def misshapen(request: Request, error: RequestValidationError) -> Response:

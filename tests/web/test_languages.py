@@ -38,3 +38,8 @@ def test_a_translation_fills_in_no_field_that_its_english_lacks():
 def test_no_text_is_translated_in_two_files():
     texts = [text for file in WEB.glob("zh/*.yaml") for text in yaml.load(file.read_bytes(), yaml.BaseLoader)]
     assert sorted({text for text in texts if texts.count(text) > 1}) == []
+
+
+def test_a_stale_link_is_explained_in_the_readers_language(web):
+    answer = web.client().get("/runs/absent", headers={"Accept-Language": "zh-CN"})
+    assert (answer.status_code, "可能已被改名或删除" in answer.text) == (404, True)

@@ -38,7 +38,7 @@ You may not do this: 你没有权限执行此操作
 Not found: 未找到
 That did not work: 操作未成功
 Back to the workflows: 返回工作流
-There is nothing at this address.: 这个地址下没有内容。
+There is nothing at this address. It may have been renamed or deleted.: 这个地址下没有内容，可能已被改名或删除。
 The server ran into a fault. Its console has the details.: 服务器出错了，详情见其控制台。
 The server does not answer. Check that it is running, and try again.: 服务器没有响应。请确认它仍在运行，然后重试。
 You are not signed in. Open your sign-in link, and try again.: 你尚未登录。请打开登录链接后重试。
