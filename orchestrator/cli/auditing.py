@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import click
 
+from ..figures import counted
 from .app import FAILED, App, command
-from .output import counted, table
+from .output import table
 
 _DONE = {"restore": "restored", "delete": "deleted"}
 _MOST_PROBLEMS = 10

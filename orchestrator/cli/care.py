@@ -7,8 +7,8 @@ from dataclasses import asdict
 import click
 
 from ..errors import UsageError
+from ..figures import counted, size
 from .app import App, command
-from .output import counted, size
 
 
 @command

@@ -11,6 +11,7 @@ from functools import partial
 import click
 
 from ..errors import UsageError
+from ..figures import counted
 from ..journal.history import Question
 from ..journal.records import Answer
 from ..models.embedded.server import Servers
@@ -24,7 +25,7 @@ from .app import BAD_USAGE, FAILED, INTERRUPTED, WAITING, App, command
 from .chat_view import TurnView
 from .conversation import DEFAULT, Conversation
 from .executing import how_of, how_options, input_option, kill_children, typed
-from .output import Output, counted
+from .output import Output
 from .progress import Progress
 from .report import run_lines
 from .setup import named

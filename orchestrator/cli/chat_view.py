@@ -5,9 +5,10 @@ import threading
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
+from ..figures import duration
 from ..observer import Observer
 from ..values import Json, as_text, preview
-from .output import Output, duration, safe
+from .output import Output, safe
 from .progress import Progress
 
 if TYPE_CHECKING:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import UsageError
+from ..figures import counted, duration, money, spending
 from ..values import Json, dumps, preview
 from .app import App, command
-from .output import counted, duration, money, spending, table
+from .output import table
 
 if TYPE_CHECKING:
     from ..audit.agents import AgentStats

@@ -6,11 +6,11 @@ from itertools import dropwhile
 from pathlib import Path
 
 from ..errors import UsageError
+from ..figures import counted
 from ..project import How, Project
 from ..results import RunResult
 from ..values import Json
 from ..workflow.catalog import declared_id, workflow_files
-from .output import counted
 
 DEFAULT = "chat"
 _CARRIED = ("history", "state")

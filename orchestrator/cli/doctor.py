@@ -4,8 +4,9 @@ from collections import Counter
 
 import click
 
+from ..figures import counted
 from .app import FAILED, App, command
-from .output import Styled, counted, indented
+from .output import Styled, indented
 
 
 @command

@@ -9,11 +9,12 @@ import click
 from ..audit.evaluation.evaluate import Evaluation, VariantReport, evaluate
 from ..audit.evaluation.metrics import TOLERANCE
 from ..audit.evaluation.outcome import Outcome
+from ..figures import counted, duration, money, spending
 from ..observer import Observer
 from ..values import preview
 from .app import FAILED, App, command
 from .executing import kill_children
-from .output import Output, counted, duration, money, spending, table
+from .output import Output, table
 
 _SHARES = ("completion", "stuck", "legal_transitions", "argument_errors", "long_tasks", "context_overflow")
 _SIGNIFICANT = 0.05

@@ -7,10 +7,11 @@ import click
 
 from ..browsing.listing import STATUSES
 from ..errors import UsageError
+from ..figures import duration, spending
 from ..results import RunResult
 from ..values import Json, preview
 from .app import App, command
-from .output import duration, spending, table, to_json
+from .output import table, to_json
 from .report import node_lines, run_lines
 
 

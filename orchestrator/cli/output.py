@@ -10,11 +10,6 @@ from unicodedata import east_asian_width
 
 import click
 
-from ..figures import counted as counted
-from ..figures import duration as duration
-from ..figures import money as money
-from ..figures import size as size
-from ..figures import spending as spending
 from ..values import Json
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

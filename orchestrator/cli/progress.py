@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ..figures import counted, duration, size
 from ..observer import Observer
 from ..values import Json, preview
-from .output import Output, counted, duration, safe, size
+from .output import Output, safe
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

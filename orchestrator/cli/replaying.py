@@ -11,9 +11,10 @@ import click
 
 from ..audit.facade import RECORDINGS
 from ..errors import UsageError
+from ..figures import counted, spending
 from ..values import as_text, preview
 from .app import FAILED, App, command
-from .output import counted, indented, spending, table
+from .output import indented, table
 
 if TYPE_CHECKING:
     from ..audit.divergence import Divergence

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from ..errors import shell_word
+from ..figures import counted, duration, money, spending
 from ..journal.history import Question
 from ..journal.records import CHANGE, WORKSPACE_KINDS
 from ..results import NodeDetail, NodeSummary, Plan, RunResult, effect_subject, outcome, said
 from ..values import Json, preview
-from .output import counted, duration, indented, money, spending, table, to_json
+from .output import indented, table, to_json
 
 # Beyond this many nodes, those with nothing to say are counted and not listed.
 _LISTED = 60

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..figures import counted
 from .app import App, command
-from .output import counted, indented, table
+from .output import indented, table
 
 if TYPE_CHECKING:
     from ..triggers.schedule import PastSlot, Scheduled

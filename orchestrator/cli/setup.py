@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from ..errors import shell_word
+from ..figures import counted
 from .app import App, command
 from .executing import input_option, typed
-from .output import Styled, counted
+from .output import Styled
 
 
 def named(workflow: str) -> str | Path:
