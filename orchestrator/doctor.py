@@ -23,7 +23,7 @@ from .engine.cluster.settings import Dask
 from .environment import Environment
 from .errors import InvalidProject, OrchestratorError, UsageError, missing_extra
 from .journal.store import Store
-from .launcher import NO_CLUSTER, unready
+from .launcher import NO_CLUSTER
 from .models.config import ModelConfig
 from .models.embedded.source import DEFAULT_REPOSITORY, Repository, cache_folder
 from .models.model import RemoteModel
@@ -32,6 +32,7 @@ from .models.probe import Probe, Status
 from .plugins.code import Code
 from .plugins.lifecycle import BUILT_IN, Choice, Plugins
 from .plugins.permissions import Permissions
+from .readiness import unready
 from .secrets import REFERENCE, SHORTEST, Secrets
 from .sources import Sources
 from .state import FOLDER

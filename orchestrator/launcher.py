@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING
 from . import __version__, limits, takeover
 from .engine import rerun as reruns
 from .engine.desk import Asker
-from .engine.handled import taken
 from .engine.run import Options
 from .engine.session import Launch, Session
 from .environment import Environment
 from .errors import InvalidProject, Problem, UsageError
-from .journal import marks, runs
+from .journal import runs
 from .journal.content import Values
 from .journal.history import Record, Start
 from .journal.records import is_over
 from .journal.runs import RunRow
 from .journal.store import Store
 from .observer import Observer
-from .paths import covers, node_of, split
+from .paths import split
+from .readiness import check_code, check_selection, unready, use_rerun
 from .results import Interrupted, Plan, RunResult, planned_node, run_result
 from .sources import project_path
 from .stop import Stop
@@ -121,7 +121,7 @@ class Launcher:
                 f"run {parent.run.id} is still running. Wait for it, or: orchestrator cancel {parent.run.id}"
             )
         if parent.run.status != "succeeded" and not (repeat_effects or asked.only):
-            _check_selection(store, parent, [name for name in asked.start if "@" not in name])
+            check_selection(store, parent, [name for name in asked.start if "@" not in name])
         catalog = self.catalog()
         rerun = reruns.Rerun(asked, parent, catalog, self.catalog)
         before, declared = parent.values.unpack(parent.start["inputs"]), catalog.reader(rerun.file).inputs
@@ -144,9 +144,9 @@ class Launcher:
         try:
             workflow = catalog.workflow(start["file"])
         except InvalidProject as error:
-            raise UsageError(f"{error}\n\nRun {own.run.id} cannot go on as recorded. {_use_rerun(own)}") from None
-        _check_code(catalog, workflow, own)
-        _check_selection(store, own)
+            raise UsageError(f"{error}\n\nRun {own.run.id} cannot go on as recorded. {use_rerun(own)}") from None
+        check_code(catalog, workflow, own)
+        check_selection(store, own)
         for pattern in assume_done:
             if not any(found["status"] == "uncertain" for _, found in own.find(split(pattern))):
                 raise UsageError(f'"{pattern}" is not uncertain. See what is with: orchestrator show {own.run.id}')
@@ -237,7 +237,7 @@ class Launcher:
             given=self._given,
             paths=self._paths,
             sources=values.pack(catalog.sources.texts),
-            code=catalog.code_fingerprints(),
+            code=catalog.uses.of_all_code(),
             models=values.pack({name: catalog.models.identity(name) for name in catalog.models_in_use}),
             plugins={plugin.name: plugin.version for plugin in catalog.registry.plugins.values()},
             secrets=sorted(self.secrets.names),
@@ -261,41 +261,7 @@ class Launcher:
         return {**written, **given}
 
 
-def unready(catalog: Catalog, workflow: Workflow) -> list[Problem]:
-    """What this machine lacks to run the workflow."""
-    certain = [node for node in workflow.nodes.values() if node.workflow and not node.when]
-    problems = [problem for one in (workflow, *catalog.family(certain)) for problem in one.unready]
-    # Each lack once, at the first node that has it.
-    return list({problem.message.partition(": ")[2]: problem for problem in reversed(problems)}.values())[::-1]
-
-
 def user() -> str:
     with suppress(ImportError, KeyError, OSError):
         return getpass.getuser()
     return "unknown"
-
-
-def _use_rerun(own: Record) -> str:
-    return f"To go on with today's files, keeping all that finished: orchestrator rerun {own.run.id}"
-
-
-def _check_code(catalog: Catalog, workflow: Workflow, own: Record) -> None:
-    for node in workflow.nodes.values():
-        if node.id in own.nodes and is_over(own.nodes[node.id]):
-            continue
-        inner = [inner for family in catalog.family([node]) for inner in family.nodes.values()]
-        uses = {use: own.start["code"].get(use, "") for one in (node, *inner) for use in one.code}
-        if changed := catalog.changed(uses):
-            raise UsageError(f"{node.id} is unfinished, and its code has changed ({changed[0]}). {_use_rerun(own)}")
-
-
-def _check_selection(store: Store, own: Record, chosen_anew: Sequence[str] = ()) -> None:
-    """While a run lies failed or interrupted, a later one may take over its `unseen` items."""
-    for path, effect in own.effects("unseen"):
-        if any(covers(split(pattern), path) for pattern in chosen_anew):
-            continue
-        if others := marks.held_by_others(store, own.run, node_of(path), taken(effect, own.values)):
-            raise UsageError(
-                f"run {next(iter(others.values()))} has since taken over {len(others)} of the items that {path} "
-                "selected, so going on would handle them twice. Start a new run: it takes what is still unhandled."
-            )

@@ -93,7 +93,8 @@ class Project(Auditing, Browsing, Editing, Triggering):
 
         Returns, for each file, what this machine lacks to run it: secrets, models, permissions.
         """
-        from .launcher import Launcher, Settings, unready
+        from .launcher import Launcher, Settings
+        from .readiness import unready
         from .workflow.catalog import workflow_files
 
         lacks, problems = {}, list[Problem]()

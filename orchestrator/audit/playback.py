@@ -159,7 +159,7 @@ class Playback(Execution):
                 raise NodeError(_NO_RESULT)
             self.diverge(Divergence(job.path, "it is executed now, but the recording has no value for it"))
         self.compare("its parameters differ", self.inputs, recorded.inputs)
-        for use in job.run.catalog.changed(recorded.uses) if not self.gateway.effects else ():
+        for use in job.run.catalog.uses.changed(recorded.uses) if not self.gateway.effects else ():
             message = f"{use} changed, but its node is not `pure`, so its code is not run"
             if use.startswith(WORDING) and not self.tape.live:
                 self.diverge(Divergence(job.path, message), [use])
@@ -249,7 +249,7 @@ class _Answers(Gateway):
             what = "the request to the model" if kind == "chat" else f"its {kind} request"
             playback.compare(f"{what} differs", request, self._recorded[position].request, step)
         if (recorded := playback.recorded) and recorded.status in ("failed", "uncertain", "cancelled", "rejected"):
-            is_mended = playback.node.spec.pure and any(self.job.run.catalog.changed(recorded.uses))
+            is_mended = playback.node.spec.pure and any(self.job.run.catalog.uses.changed(recorded.uses))
             if not is_mended:
                 raise _AsRecorded  # it got no further: a refusal, a timeout, or a doubt
         message = f"it asks for an effect ({kind}) that is not in the recording"

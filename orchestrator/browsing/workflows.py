@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from ..environment import Environment
 from ..errors import InvalidProject, NodeError, NotFound, Problem, UsageError, suggest
 from ..journal.store import Store
-from ..launcher import unready
 from ..prompts.folder import FOLDER
+from ..readiness import unready
 from ..results import RunSummary, run_summary
 from ..values import Json, plain
 from ..workflow.catalog import Catalog, declared_id, workflow_files

@@ -27,7 +27,7 @@ def call(job: Job, node: Node, request: Request, after: dict[str, str]) -> Steps
     elif run.row.parent:
         reasons = [directive.reason] if directive.mode >= Mode.CHANGED else []
         if past:
-            changes = differences(past, snapshot, run.catalog.changed(past.get("uses", {})), run.values.unshelve)
+            changes = differences(past, snapshot, run.catalog.uses.changed(past.get("uses", {})), run.values.unshelve)
             if moved := executed_edges(past, after):
                 changes.append(f"an edge ties it to {moved[0]}, which was executed")
                 job.directive = directive.at_least(Mode.FORCE, changes[-1])  # for the nodes inside it
@@ -79,7 +79,7 @@ def call(job: Job, node: Node, request: Request, after: dict[str, str]) -> Steps
 def _may_hide_edits(job: Job, past: Snapshot, now: Snapshot) -> bool:
     """Kept inner nodes pass their templates and code up in `uses`, but not the YAML and inputs that they had."""
     uses = past.get("uses", {})
-    is_edited = any(use.startswith("workflow ") for use in job.run.catalog.changed(uses))
+    is_edited = any(use.startswith("workflow ") for use in job.run.catalog.uses.changed(uses))
     return is_edited or past.get("digest") != now["digest"] or UNCHECKED in uses
 
 

@@ -45,8 +45,8 @@ class Caller:
         self.plugin = catalog.registry.owner("node type", node_type.name)
         if self.plugin.permissions is not None:
             self.permissions = self.permissions.limited(self.plugin.permissions, f'the plugin "{self.plugin.name}"')
-            self.uses.update(dict.fromkeys(catalog.secret_uses(self.plugin), ""))  # its `setup` may have kept them
-        self.uses.update(catalog.type_uses(node_type))
+            self.uses.update(dict.fromkeys(catalog.uses.of_secrets(self.plugin), ""))  # its `setup` may have kept them
+        self.uses.update(catalog.uses.of_type(node_type))
         self._start.is_brief &= node_type.cooperative
         if (cluster := self.job.run.cluster) and node_type.remote and not nested and cluster.takes(self.job):
             self._start.is_brief = False

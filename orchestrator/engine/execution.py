@@ -8,8 +8,8 @@ from ..journal.records import Effect, Snapshot, total
 from ..plugins.context import Rejected, Skipped
 from ..stop import Stopped
 from ..values import Json, copy
-from ..workflow.catalog import Uses
 from ..workflow.graph import Node
+from ..workflow.uses import Uses
 from . import snapshots
 from .caller import Caller, Start
 from .gateway import Gateway

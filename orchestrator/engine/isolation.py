@@ -55,7 +55,7 @@ class Conversation:
             return {"root": str(catalog.root), "plugins": vars(catalog.plugins.choice)}
         if needs == "secrets":
             plugins = catalog.registry.with_dependencies([detail["plugin"]])
-            names = [use.removeprefix("secret ") for plugin in plugins for use in catalog.secret_uses(plugin)]
+            names = [use.removeprefix("secret ") for plugin in plugins for use in catalog.uses.of_secrets(plugin)]
             return {name: catalog.secrets.find(name) for name in names}
         sources = {name: b64encode(source).decode() for name, source in dict(catalog.code.sources).items()}
         return {"sources": sources, "path": sys.path}

@@ -87,7 +87,7 @@ def _holds(run: Run, key: str, entry: Json) -> bool:
     from .effects.files import current
 
     uses = entry["snapshot"]["uses"]
-    if run.catalog.changed(uses) or uses.get("clock", run.now) != run.now:
+    if run.catalog.uses.changed(uses) or uses.get("clock", run.now) != run.now:
         return False
     if entry["credentials"] != _credentials(run, key, entry["snapshot"]) or not run.values.adopt(entry["content"]):
         return False

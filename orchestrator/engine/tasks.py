@@ -118,7 +118,7 @@ def _failed_early(job: Job, failure: Snapshot) -> Snapshot:
 
 def _node(job: Job, graph: Graph, node: Node) -> Steps[Snapshot]:
     if job.directive.keeps_all and (inherited := job.inherited):
-        edits = job.run.catalog.changed(inherited.get("uses", {}))
+        edits = job.run.catalog.uses.changed(inherited.get("uses", {}))
         if inherited.get("definition", node.definition) != node.definition:
             edits.insert(0, "its YAML")
         if edits:

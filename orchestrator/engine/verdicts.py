@@ -32,7 +32,7 @@ def _foreseen(job: Job, node: Node, dependency: str) -> Snapshot:
         reason = job.directive.reason
     elif not past or unfinished(past):
         reason = (past and unfinished(past)) or "it has no snapshot"
-    elif changed := job.run.catalog.changed(past.get("uses", {})):
+    elif changed := job.run.catalog.uses.changed(past.get("uses", {})):
         reason = f"{', '.join(changed)} changed"
     elif dependency in node.edges:
         reason = f"an edge ties it to {dependency}"

@@ -1,9 +1,9 @@
-"""All that defines one run: its workflows, templates, skills, code and models, and their fingerprints."""
+"""All that defines one run: its workflows, templates, skills, code and models."""
 
 import inspect
 import posixpath
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,19 +11,18 @@ from typing import TYPE_CHECKING
 
 from ..errors import InvalidProject, NodeError, OrchestratorError, Place, Problem, UsageError, suggest
 from ..plugins.code import Code
-from ..plugins.fingerprint import Fingerprints
 from ..plugins.lifecycle import Plugins
-from ..plugins.node_type import Description, NodeType, schema_of
+from ..plugins.node_type import Description, schema_of
 from ..plugins.permissions import Permissions
-from ..plugins.plugin import Plugin
-from ..secrets import REFERENCE, Secrets
+from ..secrets import Secrets
 from ..sources import Sources
-from ..values import Json, copy, digest, dumps
+from ..values import Json, copy
 from .expressions import Filters
 from .graph import Node, Workflow
 from .inputs import as_schema
 from .overrides import Override
 from .reader import Reader
+from .uses import Ledger
 
 if TYPE_CHECKING:
     from ..models.pool import Models
@@ -33,22 +32,6 @@ if TYPE_CHECKING:
 FOLDER = "workflows"
 SUFFIXES = (".yaml", ".yml")
 
-# A use is something that shaped a result, beyond its parameters: "template digest.md", "model default".
-# It maps to the fingerprint that the thing had then.
-Uses = dict[str, str]
-_DEFINITIONS = (
-    "function",
-    "model",
-    "module",
-    "plugin",
-    "skill",
-    "skills",
-    "template",
-    "type",
-    "variables",
-    "window",
-    "workflow",
-)
 _Signature = tuple[frozenset[str] | None, list[str]]
 
 
@@ -65,8 +48,6 @@ class Catalog:
     _workflows: dict[str, Workflow] = field(default_factory=dict)
     _overrides: dict[tuple[str, str], list[Override]] = field(default_factory=dict)
     _signatures: dict[str, _Signature | None] = field(default_factory=dict)
-    _uses: dict[str | NodeType, Uses] = field(default_factory=dict)
-    _fingerprints: dict[str, str] = field(default_factory=dict)
     _files: dict[str, str] = field(default_factory=dict)
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -74,7 +55,7 @@ class Catalog:
         self.root = self.sources.root
         self.registry = self.plugins.registry
         self.filters: Filters = tuple(self.registry.filters.items())
-        self._code_prints = Fingerprints(self.code)
+        self.uses = Ledger(self, self._lock)
 
     @cached_property
     def templates(self) -> "Templates":
@@ -150,10 +131,6 @@ class Catalog:
         """Each override, with the file and node that it was given for."""
         return ((place, override) for place, overrides in self._overrides.items() for override in overrides)
 
-    def code_fingerprints(self) -> Uses:
-        """Of all the code that the checks have met."""
-        return {use: fingerprint for uses in self._uses.values() for use, fingerprint in uses.items()}
-
     def signature(self, reference: str) -> _Signature | None:
         """The arguments that a function takes (None for any) and those that it needs, if Python can tell."""
         if reference not in self._signatures:
@@ -193,97 +170,6 @@ class Catalog:
             raise NodeError(str(error)) from None
         return Description(description=workflow.description, schema=as_schema(workflow.inputs), effects="acts")
 
-    def function_uses(self, reference: str) -> Uses:
-        if reference not in self._uses:
-            with self._lock:
-                self._uses[reference] = self._code_uses(f"function {reference}", *self.code.split(reference))
-        return self._uses[reference]
-
-    def type_uses(self, node_type: NodeType) -> Uses:
-        if node_type not in self._uses:
-            use, function = f"type {node_type.name}", node_type.function
-            with self._lock:
-                if node_type.version is not None:
-                    self._uses[node_type] = {use: node_type.version}
-                else:
-                    self._uses[node_type] = self._code_uses(use, _file(function), function.__name__)
-                self._uses[node_type] |= self._plugin_uses(self.registry.owner("node type", node_type.name))
-        return self._uses[node_type]
-
-    def filter_uses(self, file: str) -> Uses:
-        """The plugins whose filters a workflow or template may use."""
-        names = [name for name, _ in self.filters if name in self.sources.texts.get(file, name)]
-        return {
-            use: mark for name in names for use, mark in self._plugin_uses(self.registry.owner("filter", name)).items()
-        }
-
-    def secret_uses(self, plugin: Plugin) -> list[str]:
-        return [f"secret {name}" for name in REFERENCE.findall(dumps(self.plugins.settings(plugin.name)))]
-
-    def fingerprint(self, use: str) -> str | None:
-        """Today's fingerprint of a definition: empty if it is gone, and None if the use is not of a definition."""
-        if use not in self._fingerprints:
-            kind, _, name = use.partition(" ")
-            if kind not in _DEFINITIONS:
-                return None
-            try:
-                self._fingerprints[use] = self._fingerprint(kind, name)[:16]
-            except OrchestratorError:
-                self._fingerprints[use] = ""
-        return self._fingerprints[use]
-
-    def changed(self, uses: Mapping[str, str]) -> list[str]:
-        """The definitions among these uses that are no longer as they were."""
-        return [use for use, then in uses.items() if self.fingerprint(use) not in (None, then[:16])]
-
-    def _fingerprint(self, kind: str, name: str) -> str:
-        match kind:
-            case "function":
-                return self.function_uses(name)[f"function {name}"]
-            case "type":
-                return self.type_uses(self.registry.require(name))[f"type {name}"]
-            case "module":
-                return self._code_prints.module(self.root / name)
-            case "model":
-                identity = self.models.identity(name)
-                if identity["provider"] in self.registry.providers:
-                    return digest([identity, self._plugin_uses(self.registry.owner("provider", identity["provider"]))])
-                return digest(identity)
-            case "window":
-                return str(self.models.context_window(name))
-            case "plugin":
-                return self._plugin_fingerprint(name)
-            case "skill":
-                return self.skills.find(name).fingerprint
-            case "skills":
-                return digest(self.skills.offered)
-            case "variables":
-                return digest(self.templates.describe(name))
-            case "template":
-                return self.templates.find(name).fingerprint
-            case _:
-                return digest([self.workflow(file := self.find(name)).fingerprint, self.filter_uses(file)])
-
-    def _plugin_uses(self, plugin: Plugin) -> Uses:
-        """Nothing for the built-in one, whose node types have versions of their own."""
-        use = f"plugin {plugin.name}"
-        return {} if plugin.permissions is None else {use: self.fingerprint(use) or ""}
-
-    def _plugin_fingerprint(self, name: str) -> str:
-        """Its version, its settings as written, and the code that its `setup` reaches."""
-        if not (plugin := self.registry.plugins.get(name)):
-            return ""
-        with self._lock:
-            setup = self._code_uses("setup", Path(plugin.module.__file__ or ""), "setup")
-        needs = [self.fingerprint(f"plugin {dependency}") for dependency in plugin.dependencies]
-        whole = [self._code_prints.module(Path(module.__file__ or "")) for module in plugin.dependencies.values()]
-        return digest([plugin.version, self.plugins.settings(name), list(setup.values()), needs, whole])
-
-    def _code_uses(self, use: str, file: Path, name: str) -> Uses:
-        fingerprint, modules = self._code_prints.function(file, name)
-        imported = {f"module {self.code.name(path)}": self._code_prints.module(path)[:16] for path in modules}
-        return {use: fingerprint[:16], **imported}
-
     def _search(self, name: str) -> str:
         stem = posixpath.normpath(name.replace("\\", "/")).removeprefix(f"{FOLDER}/")
         if not stem.startswith(("../", "/")) and ":" not in stem:
@@ -299,10 +185,6 @@ class Catalog:
             hint if files else f"{self.root} has none: name your project with -C, or make one with `orchestrator init`."
         )
         raise UsageError(f'there is no workflow "{name}" in {FOLDER}/. {mend}')
-
-
-def _file(function: Callable[..., object]) -> Path:
-    return Path(inspect.unwrap(function).__code__.co_filename)
 
 
 def workflow_files(root: Path) -> list[str]:

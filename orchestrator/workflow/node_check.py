@@ -24,7 +24,7 @@ class NodeCheck:
         self._reader, self._catalog, self._spec, self._type, self._at = reader, reader.catalog, spec, node_type, at
         self._params = spec.params or {}
         self._literals: dict[str, Json] = {}
-        self.code = list(self._catalog.type_uses(node_type))
+        self.code = list(self._catalog.uses.of_type(node_type))
         self.sub_workflow: str | None = None
         for override in self._catalog.overrides_for(reader.file, spec.id):
             with suppress(NodeError):  # it sets a key of what an expression will give
@@ -125,7 +125,7 @@ class NodeCheck:
             return
         try:
             signature = self._catalog.signature(reference)
-            self.code += self._catalog.function_uses(reference)
+            self.code += self._catalog.uses.of_function(reference)
         except NodeError as error:
             return self.problem(param, *message_and_hint(error))
         if signature:
@@ -153,7 +153,7 @@ class NodeCheck:
     def call(self, param: str, node_type: str, params: Mapping[str, Json]) -> None:
         try:
             self._catalog.describe(node_type, params)
-            self.code += self._catalog.type_uses(self._catalog.registry.require(node_type))
+            self.code += self._catalog.uses.of_type(self._catalog.registry.require(node_type))
         except NodeError as error:
             self.problem(param, *message_and_hint(error))
 
@@ -163,7 +163,7 @@ class NodeCheck:
         try:
             if kind == "function":
                 self._catalog.signature(name)
-                self.code += self._catalog.function_uses(name)
+                self.code += self._catalog.uses.of_function(name)
             else:
                 self._catalog.find(name)
         except (NodeError, UsageError) as error:

@@ -14,8 +14,9 @@ from ...journal.content import Values
 from ...journal.history import Question, Record
 from ...journal.records import Answer
 from ...journal.store import Store
-from ...launcher import Launcher, Settings, unready
+from ...launcher import Launcher, Settings
 from ...observer import Observer
+from ...readiness import unready
 from ...results import RunResult
 from ...values import Json
 from ...workflow.catalog import Catalog

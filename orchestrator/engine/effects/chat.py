@@ -66,7 +66,7 @@ def _call(
 
     def perform(effect: Effect) -> Json:
         reply = _step(caller, effect, model, request, shown)
-        return recorded(reply) | {"fingerprint": caller.job.run.catalog.fingerprint(use)}
+        return recorded(reply) | {"fingerprint": caller.job.run.catalog.uses.fingerprint(use)}
 
     result = caller.gateway.perform(Intent(kind, Nature.REPLY, {"model": model, **asked}, perform))
     # As it was when the reply came: if the settings changed before a resume, a later rerun must notice.

@@ -46,7 +46,7 @@ def render(caller: "Caller", template: str, variables: dict[str, Json]) -> Json:
     rendered = catalog.templates.render(template, variables)
     caller.uses.update({f"template {name}": fingerprint[:16] for name, fingerprint in rendered.fingerprints.items()})
     for name in rendered.fingerprints:
-        caller.uses.update(catalog.filter_uses(f"prompt_templates/{name}"))
+        caller.uses.update(catalog.uses.of_filters(f"prompt_templates/{name}"))
     return {"system": rendered.system, "text": rendered.text}
 
 
@@ -71,7 +71,7 @@ def skill_file(caller: "Caller", name: str, path: str) -> str:
 
 
 def use_function(caller: "Caller", reference: str) -> None:
-    caller.uses.update(caller.job.run.catalog.function_uses(reference))
+    caller.uses.update(caller.job.run.catalog.uses.of_function(reference))
 
 
 def cache_get(caller: "Caller", key: Json) -> Json:
@@ -110,7 +110,7 @@ def unseen(caller: "Caller", keys: list[Json]) -> Json:
 
 def _use(caller: "Caller", use: str) -> None:
     """Noted even if it is missing, since a node may go on without it, and is stale once it is there."""
-    caller.uses[use] = caller.job.run.catalog.fingerprint(use) or ""
+    caller.uses[use] = caller.job.run.catalog.uses.fingerprint(use) or ""
 
 
 def _cache_key(key: Json) -> str:

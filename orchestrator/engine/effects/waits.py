@@ -46,7 +46,7 @@ def workflow(caller: "Caller", name: str, inputs: dict[str, Json]) -> Json:
         except UsageError as error:
             raise NodeError(str(error)) from None
 
-    caller.uses[f"workflow {name}"] = catalog.fingerprint(f"workflow {name}") or ""
+    caller.uses[f"workflow {name}"] = catalog.uses.fingerprint(f"workflow {name}") or ""
     if caller.uses[f"workflow {name}"] and catalog.workflow(catalog.find(name)).reads_clock:
         caller.uses["clock"] = caller.job.run.now
     return _nested(caller, {"name": name, "inputs": inputs}, find, lambda graph: graph.outputs())
