@@ -110,9 +110,8 @@ class Interrupted(KeyboardInterrupt):
 
 def run_summary(run: RunRow) -> RunSummary:
     started = datetime.fromtimestamp(run.started).astimezone().isoformat(timespec="seconds")
-    return RunSummary(
-        run.id, run.workflow, run.parent, run.status, started, round(run.updated - run.started, 3), run.usage
-    )
+    end = datetime.now().timestamp() if run.status == "running" else run.updated
+    return RunSummary(run.id, run.workflow, run.parent, run.status, started, round(end - run.started, 3), run.usage)
 
 
 def run_result(record: Record, outputs: dict[str, Json] | None = None) -> RunResult:

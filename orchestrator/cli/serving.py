@@ -87,6 +87,7 @@ def tokens(app: App, action: str, name: str | None, role: Role) -> None:
 
         def lines() -> Iterator[str]:
             yield f"The {role} token of {name}, which is shown only now:\n\n    {token}\n"
-            yield f"It can be pasted on the sign-in page, or opened as a link:\n\n    {url}/sign-in?token={token}"
+            yield "It can be pasted on the sign-in page, or opened as a link if the server is at this address:\n"
+            yield f"    {url}/sign-in?token={token}"
 
         app.out.result({"name": name, "role": role, "token": token}, lines)
