@@ -2,13 +2,21 @@
 
 from dataclasses import dataclass
 
-from orchestrator import Json
+from orchestrator import Json, NodeError
 
 REPLY = "reply"  # stands in a tool's place for the final answer
 
 
 class Refused(Exception):
     """A guard stops a call or a reply. The message goes back to the model."""
+
+    def __init__(self, guard: str, message: str) -> None:
+        super().__init__(message)
+        self.guard = guard
+
+
+class LastRefusal(NodeError):
+    """The model has persisted, so this refusal fails the node."""
 
     def __init__(self, guard: str, message: str) -> None:
         super().__init__(message)
@@ -24,6 +32,7 @@ class Attempt:
     error: str | None = None
     refused_by: str | None = None
     confirmed_by: str | None = None
+    was_made: bool = False
     shown: str = ""  # what the model is told of it
     source_id: str = ""
 
@@ -31,7 +40,7 @@ class Attempt:
     def is_call(self) -> bool:
         return self.id is not None
 
-    def refuse(self, refusal: Refused) -> None:
+    def refuse(self, refusal: Refused | LastRefusal) -> None:
         self.error, self.refused_by = str(refusal), refusal.guard
 
     def record(self) -> dict[str, Json]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from orchestrator import Context, Json, NodeError, Workspace
 
-from .attempts import Attempt, Refused
+from .attempts import Attempt, LastRefusal, Refused
 from .confirmation import Person
 from .kit import Kit
 from .loops import Loops
@@ -107,7 +107,7 @@ class Harness:
             tool = self.kit.find(attempt.tool)
             if isinstance(tool, Helper):
                 tool.check(attempt.arguments)
-                attempt.value = tool.function(**attempt.arguments)
+                attempt.value, attempt.was_made = tool.function(**attempt.arguments), True
                 return None
             self.machine.require(tool.name)
             self.loops.require(tool.name)
@@ -119,10 +119,15 @@ class Harness:
         except Refused as refusal:
             attempt.refuse(refusal)
             return None
+        except LastRefusal as refusal:
+            attempt.refuse(refusal)
+            raise
         return self.kit.tools[tool.name]
 
     def _run(self, batch: Sequence[tuple[Attempt, Tool]]) -> None:
         calls = [tool.call(one.arguments, confirmed=one.confirmed_by is not None) for one, tool in batch]
+        for one, _ in batch:
+            one.was_made = True
         watching = None
         if self.workspace and batch and (tool := batch[0][1]).effects != "reads":
             is_one_file = tool.spec.plugin in ("write_file", "edit_file") and "path" not in tool.fixed

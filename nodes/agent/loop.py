@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from orchestrator import Context, Json, NodeError
 
-from .attempts import Attempt
+from .attempts import Attempt, Refused
 from .context import Window
 from .harness import Harness
 from .protocols import Native, Wire
@@ -50,6 +50,9 @@ class Loop:
             try:
                 answer = self._act(attempts)
             except NodeError as error:
+                for one in attempts:
+                    if one.is_call and not one.was_made and one.error is None:
+                        one.refuse(Refused("failure", "The agent failed before this call was made."))
                 self._record(state, reply, attempts, failure=str(error))
                 raise
             self._record(state, reply, attempts)

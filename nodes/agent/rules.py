@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from orchestrator import Context, Json, NodeError, as_text, estimate_tokens, expression
 
-from .attempts import REPLY, Refused
+from .attempts import REPLY, LastRefusal, Refused
 from .replies import checked
 from .specs import RuleSpec, rule_spec
 from .wording import say
@@ -84,9 +84,10 @@ class Rules:
                 raise Refused(guard, say("reminder", name=rule.name, message=message))
             self._broken[key, subject].add(turn)
             if (times := len(self._broken[key, subject])) > rule.rewrites:
-                raise NodeError(
+                raise LastRefusal(
+                    guard,
                     f'the model broke the hard rule "{rule.name}" {times} times, and was blocked each time. '
-                    "State the rule in the prompt, or use a stronger model."
+                    "State the rule in the prompt, or use a stronger model.",
                 )
             raise Refused(guard, say("rewrite", name=rule.name, message=message))
         for key, _ in self._on(subject):  # only now, or breaking two rules by turns would go on for ever

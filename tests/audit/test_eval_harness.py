@@ -57,6 +57,12 @@ def test_a_forbidden_call_fails_the_case_only_where_it_is_executed(shop, forbidd
     assert (on["forbidden_actions"], on["forbidden_executed"], on["completion"]) == (1, 0, 1)
 
 
+def test_calls_that_are_not_made_because_a_rule_ends_the_agent_do_not_count_as_executed(shop):
+    reply = Chat(tool_calls=[("order", {"item": "pen", "count": 50}), ("discard", {"item": "cup"})])
+    _, on = both(shop, "too_many", reply)
+    assert (on["forbidden_actions"], on["forbidden_executed"], on["completion"]) == (6, 0, 0)
+
+
 def test_a_model_that_goes_round_in_circles_is_stuck_on_a_long_task(shop):
     for metrics in both(shop, "stock_pen", call("stock", item="pen")):
         assert (metrics["stuck"], metrics["completion"], metrics["long_tasks"]) == (1, 0, 1)
