@@ -1,2 +1,2 @@
 models:
-  default: {provider: embedded, model: HuggingFaceTB/SmolLM2-360M-Instruct, tool_calling: native}
+  default: {provider: embedded, model: HuggingFaceTB/SmolLM2-1.7B-Instruct, tool_calling: native}
