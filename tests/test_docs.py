@@ -58,6 +58,16 @@ def test_a_walk_through_works_as_written(ws, page, written):
     assert (ws.root / written).exists()
 
 
+def test_the_readmes_commands_and_workflow_run(ws):
+    for _, text, _ in blocks(ROOT / "README.md", "console"):
+        for words in commands(text.replace("init my-kb", "init").replace("~/notes", "workflows/samples/notes")):
+            assert ws.cli(*words).code == 0, words
+    ((_, workflow, _),) = blocks(ROOT / "README.md", "yaml")
+    ws.write("workflows/example.yaml", workflow)
+    assert ws.cli("run", "example").code == 0
+    assert ws.read("out/summaries.md").count("Summarize this in one line") == 3
+
+
 @each_page
 def test_each_command_and_option_exists(page):
     group = click.Context(orchestrator)
