@@ -4,6 +4,7 @@ Its `Context` sends each request here as a line of JSON, so effects pass the sam
 """
 
 import sys
+from abc import ABC, abstractmethod
 from base64 import b64encode
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -27,14 +28,15 @@ class ChildFailed(NodeError):
         self.traceback = traceback
 
 
-class Conversation:
+class Conversation(ABC):
     """One start of a function in the other process. A subclass is the channel to it."""
 
     def __init__(self, caller: "Caller") -> None:
         self.caller, self.frame, self.catalog = caller, caller.job.frame, caller.job.run.catalog
 
+    @abstractmethod
     def exchange(self, message: Json) -> Json:
-        raise NotImplementedError
+        """Send a message, and return the next one from there."""
 
     def call(self, node_type: NodeType, params: dict[str, Json], *, shared: bool = False, after: int = 0) -> Json:
         """A `shared` call gets a thread of its own there, beside others. It takes over the memo of the call `after`."""
